@@ -1,0 +1,13 @@
+export default {
+  roots: ['<rootDir>/packages', '<rootDir>/apps'],
+  testMatch: ['**/src/**/*.test.ts'],
+  extensionsToTreatAsEsm: ['.ts'],
+  transform: { '\\.ts$': ['@swc/jest', { swcrc: false, jsc: { parser: { syntax: 'typescript' }, target: 'es2023' } }] },
+  moduleNameMapper: {
+    '^@radioprint/([^/]+)$': '<rootDir>/packages/$1/src/index.ts',
+    '^(\\.{1,2}/.*)\\.js$': '$1',
+  },
+  // Looking a global up through Jest's sandbox is slow enough to dominate numeric loops.
+  sandboxInjectedGlobals: ['Math'],
+  testTimeout: 60_000,
+};

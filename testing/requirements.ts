@@ -1,0 +1,14 @@
+import { existsSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { describe } from '@jest/globals';
+
+/** A path under `../shared`, which holds other people's recordings and is not part of the repository. */
+export const sharedPath = (path) => fileURLToPath(new URL(`../../shared/${path}`, import.meta.url));
+
+/** `describe`, skipped with the reason when something optional is missing. In CI nothing is skipped: it fails instead. */
+export function describeWith(requirement, available) {
+  if (available || process.env.CI) return describe;
+  return (title, body) => describe.skip(`${title} (needs ${requirement})`, body);
+}
+
+export const describeWithShared = describeWith('../shared', existsSync(sharedPath('data')));
