@@ -1,0 +1,30 @@
+import { z } from 'zod';
+
+/** One transmitter under one set of conditions, such as a day and a receiver. */
+export interface Recording {
+  readonly transmitter: string;
+  readonly columns: Readonly<Record<string, string>>;
+  /** Depends on `index` alone, not on which bursts were asked for before. */
+  burst(index: number): Float32Array;
+}
+
+/** What a kind of fleet provides. Making one is cheap, whatever its size: all work waits for `recordings`. */
+export interface FleetModel {
+  /** Of one burst, channels last. */
+  readonly shape: number[];
+  readonly recordingCount: number;
+  readonly burstsPerRecording: number;
+  recordings(): Iterable<Recording>;
+}
+
+export const count = (fallback: number, most: number, description: string) =>
+  z.int().min(1).max(most).default(fallback).describe(description);
+
+export const transmittersField = (fallback: number) => count(fallback, 100_000, 'Transmitters, named tx1, tx2, ...');
+export const burstsField = (fallback: number, per = 'transmitter') => count(fallback, 1_000_000, `Bursts per ${per}.`);
+export const snrField = (fallback: number, description: string) =>
+  z.number().min(-30).max(200).default(fallback).describe(description);
+export const seedField = z.int().min(0).default(1).describe('Chooses the hardware, the payloads and the noise.');
+
+export const numberedNames = (prefix: string, length: number): string[] =>
+  Array.from({ length }, (_, i) => `${prefix}${i + 1}`);

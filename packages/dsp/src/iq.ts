@@ -1,0 +1,46 @@
+import { InputError } from '@radioprint/core';
+
+// Everywhere in this package, I/Q is one Float32Array: sample n is iq[2n] + j·iq[2n + 1].
+
+export interface Complex {
+  readonly re: number;
+  readonly im: number;
+}
+
+export const powerFromDb = (db: number): number => 10 ** (db / 10);
+export const amplitudeFromDb = (db: number): number => 10 ** (db / 20);
+
+/** The number of complex samples in `values` interleaved values. */
+export function countSamples(values: number): number {
+  if (values % 2 !== 0) {
+    throw new InputError(`I/Q data holds pairs of values, I then Q, but this has an odd number of them (${values}).`);
+  }
+  return values / 2;
+}
+
+/** Mean of I² + Q². The sum is in float64, where no square of a float32 overflows or vanishes. */
+export function meanPower(iq: Float32Array): number {
+  const samples = countSamples(iq.length);
+  let inPhase = 0;
+  let quadrature = 0;
+  for (let i = 0; i < iq.length; i += 2) {
+    inPhase += iq[i] * iq[i];
+    quadrature += iq[i + 1] * iq[i + 1];
+  }
+  return samples === 0 ? 0 : (inPhase + quadrature) / samples;
+}
+
+/** The largest I² + Q². */
+export function peakPower(iq: Float32Array): number {
+  let peak = 0;
+  for (let i = 0; i < iq.length; i += 2) {
+    const power = iq[i] * iq[i] + iq[i + 1] * iq[i + 1];
+    if (power > peak) peak = power;
+  }
+  return peak;
+}
+
+/** Multiplies by a real gain, in place. */
+export function amplify(iq: Float32Array, gain: number): void {
+  for (let i = 0; i < iq.length; i++) iq[i] *= gain;
+}
