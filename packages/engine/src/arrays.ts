@@ -1,0 +1,50 @@
+import { InputError } from '@radioprint/core';
+import type { Arrays, StepResult, TensorSpec, TensorSpecs } from './engine.js';
+
+export const sizeOf = (shape: readonly number[]): number => shape.reduce((size, length) => size * length, 1);
+
+export const sameList = (a: readonly number[], b: readonly number[]): boolean =>
+  a.length === b.length && a.every((item, i) => item === b[i]);
+
+export function mapValues<From, To>(
+  record: Readonly<Record<string, From>>,
+  convert: (value: From, name: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(record).map(([name, value]) => [name, convert(value, name)]));
+}
+
+const arrayTypeOf = (spec: TensorSpec) => (spec.dtype === 'int32' ? Int32Array : Float32Array);
+
+export const zerosFor = (spec: TensorSpec): Float32Array | Int32Array => new (arrayTypeOf(spec))(sizeOf(spec.shape));
+
+/** Every input must be given, but the state may be set in part. */
+export function checkArrays(role: 'input' | 'state', specs: TensorSpecs, arrays: Arrays): void {
+  for (const name in arrays) {
+    if (!Object.hasOwn(specs, name)) {
+      throw new InputError(`The program has no ${role} "${name}". It has: ${Object.keys(specs).join(', ')}.`);
+    }
+  }
+  for (const name in role === 'input' ? specs : arrays) {
+    const array = arrays[name] as Arrays[string] | undefined;
+    const type = arrayTypeOf(specs[name]).name;
+    const size = sizeOf(specs[name].shape);
+    if (array?.[Symbol.toStringTag] !== type || array.length !== size) {
+      const received = array ? `${array.constructor.name}(${array.length})` : 'nothing';
+      throw new InputError(`The ${role} "${name}" must be ${type}(${size}), but ${received} was given.`);
+    }
+  }
+}
+
+export function checkNextState(specs: TensorSpecs, { state = {} }: StepResult): void {
+  for (const [name, { shape, dtype }] of Object.entries(state)) {
+    if (!Object.hasOwn(specs, name))
+      throw new InputError(`The step returns the state "${name}", which is not declared.`);
+    const { shape: declaredShape, dtype: declaredType = 'float32' } = specs[name];
+    if (!sameList(shape, declaredShape) || dtype !== declaredType) {
+      throw new InputError(
+        `The state "${name}" is declared as ${declaredType} [${declaredShape.join(', ')}], ` +
+          `but the step returns ${dtype} [${shape.join(', ')}].`,
+      );
+    }
+  }
+}

@@ -1,0 +1,60 @@
+import { checkArrays, checkNextState, mapValues, zerosFor } from './arrays.js';
+import type { Arrays, Program, ProgramDefinition, Tensor, TensorFlow, TensorSpecs } from './engine.js';
+import { withBackend } from './with-backend.js';
+
+function download(tensor: Tensor): Arrays[string] {
+  const values = tensor.dataSync();
+  return tensor.dtype === 'float32' ? new Float32Array(values) : new Int32Array(values);
+}
+
+/** Runs a program one operation at a time on a registered TensorFlow.js backend, where its state stays. */
+export function createEagerProgram(tf: TensorFlow, backend: string, definition: ProgramDefinition): Program {
+  const state: Record<string, Tensor> = {};
+  let disposed = false;
+
+  const upload = (specs: TensorSpecs, arrays: Arrays) =>
+    mapValues(arrays, (array, name) =>
+      tf.tensor(array.slice(), [...specs[name].shape], specs[name].dtype ?? 'float32'),
+    );
+
+  function replaceState(next: Readonly<Record<string, Tensor>>): void {
+    // Clones, because a step may return one tensor under two names, or swap two parts of the state.
+    const kept = mapValues(next, (tensor) => tf.keep(tf.clone(tensor)));
+    for (const name in kept) state[name]?.dispose();
+    Object.assign(state, kept);
+  }
+
+  function scoped<Result>(work: () => Result): Result {
+    if (disposed) throw new Error('The program has been disposed.');
+    return withBackend(tf, backend, () => {
+      let result!: Result;
+      tf.tidy(() => void (result = work()));
+      return result;
+    });
+  }
+  const later = <Result>(work: () => Result) => new Promise<Result>((resolve) => resolve(scoped(work)));
+
+  scoped(() => replaceState(upload(definition.state, mapValues(definition.state, zerosFor))));
+
+  return {
+    run: (inputs) =>
+      later(() => {
+        checkArrays('input', definition.inputs, inputs);
+        const result = definition.step(tf, { ...state }, upload(definition.inputs, inputs));
+        checkNextState(definition.state, result);
+        const outputs = mapValues(result.outputs, download);
+        replaceState(result.state ?? {});
+        return outputs;
+      }),
+    setState: (arrays) =>
+      later(() => {
+        checkArrays('state', definition.state, arrays);
+        replaceState(upload(definition.state, arrays));
+      }),
+    getState: () => later(() => mapValues(state, download)),
+    async dispose() {
+      if (!disposed) await later(() => tf.dispose(state));
+      disposed = true;
+    },
+  };
+}
