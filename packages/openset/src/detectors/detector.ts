@@ -1,0 +1,23 @@
+import type { Matrix } from '@radioprint/core';
+import type { Detections } from '../detections.js';
+
+/** What a network gives for a set of bursts, one row each. */
+export interface Embeddings {
+  readonly features: Matrix;
+  /** From the closed-set head, with no margin: s·cos θ under an angular loss. */
+  readonly logits: Matrix;
+  /** From the one-vs-all head, joint or frozen. Only the `ova` detector needs them. */
+  readonly ovaLogits?: Matrix;
+}
+
+export interface DetectorContext {
+  readonly classes: number;
+  /** The s of an angular loss; absent for softmax. */
+  readonly angularScale?: number;
+}
+
+/** `Fitted` is plain data that survives JSON exactly. */
+export interface Detector<Settings, Fitted extends { kind: string; warnings: string[] }> {
+  fit(settings: Settings, train: Embeddings, labels: Int32Array, context: DetectorContext): Fitted;
+  detect(fitted: Fitted, test: Embeddings): Detections;
+}

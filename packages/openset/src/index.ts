@@ -1,0 +1,16 @@
+export type { Detections } from './detections.js';
+export type { DetectorContext, Embeddings } from './detectors/detector.js';
+export {
+  detect,
+  detectorSchema,
+  fitDetector,
+  type DetectorSettings,
+  type FittedDetector,
+} from './detectors/registry.js';
+export { confusionMatrix } from './metrics/confusion.js';
+export { openSetCurves, type OpenSetCurves } from './metrics/curves.js';
+export { METRIC_NAMES, openSetMetrics, type MetricName, type MetricValue } from './metrics/metrics.js';
+export { fitOpenMax, type OpenMaxModel, type OpenMaxOptions } from './openmax/fit.js';
+export { predictOpenMax, type OpenMaxPrediction } from './openmax/predict.js';
+export { predictOva } from './ova.js';
+export { fitWeibull, weibullProbability, weibullScale, weibullScore, type Weibull } from './weibull.js';
