@@ -8,14 +8,15 @@ import { build } from 'esbuild';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 // Each *.entry.ts is a program that runs as a process of its own.
-const entryPoints = ['apps/orchestrator/src', 'packages/store/src'].flatMap((folder) =>
-  readdirSync(folder, { recursive: true })
-    .filter((file) => file.endsWith('.entry.ts'))
-    .map((file) => ({ in: join(folder, file), out: basename(file, '.entry.ts') })),
-);
+const entryPoints = readdirSync('apps/orchestrator/src', { recursive: true })
+  .filter((file) => file.endsWith('.entry.ts'))
+  .map((file) => ({ in: join('apps/orchestrator/src', file), out: basename(file, '.entry.ts') }))
+  .concat({ in: 'packages/store/src/server-guard.ts', out: 'server-guard' });
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
-const commit = spawnSync('git', ['describe', '--always', '--dirty', '--abbrev=12'], { encoding: 'utf8' }).stdout?.trim();
+const commit = spawnSync('git', ['describe', '--always', '--dirty', '--abbrev=12'], {
+  encoding: 'utf8',
+}).stdout?.trim();
 
 const thirdPartyIsExternal = {
   name: 'third-party-is-external',

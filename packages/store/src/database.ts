@@ -1,0 +1,74 @@
+import { PrismaPg } from '@prisma/adapter-pg';
+import { InputError, messageOf } from '@radioprint/core';
+import pg from 'pg';
+import { attachEmbeddedServer, type Attachment } from './embedded/attach.js';
+import { PrismaClient, type Prisma } from './generated/client.js';
+import { LOCKS } from './locks.js';
+import { migrate } from './migrate.js';
+
+export type DatabaseLocation = { url: string } | { home: string };
+
+export interface Database {
+  /** Holds the password. */
+  readonly url: string;
+  readonly prisma: PrismaClient;
+  readonly pool: pg.Pool;
+  close(): Promise<void>;
+}
+
+export type Transaction = Prisma.TransactionClient;
+
+/** Connects and migrates. With `home`, the embedded server is started if need be, and stopped by its last user. */
+export async function openDatabase(location: DatabaseLocation): Promise<Database> {
+  const server: Attachment =
+    'url' in location
+      ? { url: location.url, detach: () => Promise.resolve() }
+      : await attachEmbeddedServer(location.home);
+  const pool = new pg.Pool({ connectionString: server.url, max: 8, connectionTimeoutMillis: 60_000 });
+  // A connection that breaks fails its query, and the pool replaces it. Unheard, the event would end the process.
+  pool.on('error', () => undefined).on('connect', (client) => client.on('error', () => undefined));
+  const prisma = new PrismaClient({
+    adapter: new PrismaPg(pool),
+    transactionOptions: { maxWait: 60_000, timeout: 600_000 },
+  });
+  const close = async () => {
+    await prisma.$disconnect();
+    await pool.end();
+    await server.detach();
+  };
+  try {
+    await pool.query('SELECT 1').catch((error: NodeJS.ErrnoException) => {
+      throw new InputError(`Cannot connect to the database: ${messageOf(error) || error.code}. Check DATABASE_URL.`);
+    });
+    await migrate(pool);
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  return { url: server.url, prisma, pool, close };
+}
+
+/** Studies share tasks and artifacts, so one is added or deleted at a time. */
+export function changeCatalogue<Result>(db: Database, change: (tx: Transaction) => Promise<Result>): Promise<Result> {
+  return db.prisma.$transaction(async (tx) => {
+    await tx.$executeRaw`SELECT pg_advisory_xact_lock(${LOCKS.catalogue})`;
+    return change(tx);
+  });
+}
+
+export async function installationId(db: Database): Promise<string> {
+  return (await db.prisma.installation.findFirstOrThrow()).id;
+}
+
+export async function describeDatabase(db: Database) {
+  const [server] = await db.prisma.$queryRaw<{ postgres: string; bytes: number; migration: string }[]>`
+    SELECT current_setting('server_version') AS postgres, pg_database_size(current_database())::float8 AS bytes,
+      (SELECT max(migration_name) FROM _prisma_migrations) AS migration`;
+  return {
+    ...server,
+    studies: await db.prisma.study.count(),
+    runs: await db.prisma.run.count(),
+    datasets: await db.prisma.dataset.count(),
+    artifacts: await db.prisma.artifact.count(),
+  };
+}
