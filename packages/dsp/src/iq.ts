@@ -44,3 +44,18 @@ export function peakPower(iq: Float32Array): number {
 export function amplify(iq: Float32Array, gain: number): void {
   for (let i = 0; i < iq.length; i++) iq[i] *= gain;
 }
+
+/** Multiplies by e^(j·angleRad), in place. */
+export function rotatePhase(iq: Float32Array, angleRad: number): void {
+  const cos = Math.cos(angleRad);
+  const sin = Math.sin(angleRad);
+  for (let i = 0; i < iq.length; i += 2) multiplySample(iq, i, cos, sin);
+}
+
+/** Multiplies the sample whose I is at `index` by re + j·im. */
+export function multiplySample(iq: Float32Array, index: number, re: number, im: number): void {
+  const inPhase = iq[index];
+  const quadrature = iq[index + 1];
+  iq[index] = inPhase * re - quadrature * im;
+  iq[index + 1] = inPhase * im + quadrature * re;
+}
