@@ -6,7 +6,10 @@ export const ENGINE_NAMES = ['onnx', 'tensorflow'] as const satisfies readonly E
 export const DEVICES = ['cpu', 'cuda', 'webgpu'] as const satisfies readonly Device[];
 
 // Runtimes are large, so each is loaded only when asked for.
-const ENGINES: Partial<Record<EngineName, (options: EngineOptions) => Promise<Engine>>> = {};
+const ENGINES: Partial<Record<EngineName, (options: EngineOptions) => Promise<Engine>>> = {
+  onnx: async (options) => (await import('./onnx/onnx-engine.js')).createOnnxEngine(options),
+  tensorflow: async (options) => (await import('./tensorflow/tensorflow-engine.js')).createTensorflowEngine(options),
+};
 
 /** Throws EngineUnavailableError if the device cannot be had: nothing falls back to the CPU. */
 export async function createEngine({

@@ -15,3 +15,5 @@ export type {
   TensorSpec,
 } from './engine.js';
 export { EngineUnavailableError } from './errors.js';
+export { installTensorflow } from './tensorflow/install.js';
+export { engineEnvironment, missingEngine } from './tensorflow/requirements.js';
