@@ -1,0 +1,1 @@
+export { fitOvaHead, ovaLogits, type OvaHead } from './ova-frozen/ova-head.js';
