@@ -1,4 +1,5 @@
 import type { Complex } from '../iq.js';
+import { quantile } from '../quantile.js';
 
 /** The mean and variance of each run of samples. */
 export interface Blocks {
@@ -54,19 +55,15 @@ export function blockPower({ re, im, variance }: Blocks, block: number, offset: 
   return variance[block] + (re[block] - offset.re) ** 2 + (im[block] - offset.im) ** 2;
 }
 
-export function quantile(values: ArrayLike<number>, share: number): number {
-  return Float64Array.from(values).sort()[Math.floor(share * values.length)];
-}
-
 /** Those of the `candidates` whose power about `offset` is near the lowest. */
 function idleBlocks(blocks: Blocks, candidates: number[], offset: Complex): number[] {
   const powers = candidates.map((block) => blockPower(blocks, block, offset));
-  const limit = IDLE_SPREAD * quantile(powers, IDLE_SHARE);
+  const limit = IDLE_SPREAD * quantile(powers.length, (i) => powers[i], IDLE_SHARE);
   return candidates.filter((_, i) => powers[i] <= limit);
 }
 
 function floorAmong(blocks: Blocks, candidates: number[]): NoiseFloor {
-  const median = (of: number[], value: (block: number) => number) => quantile(of.map(value), 0.5);
+  const median = (of: number[], value: (block: number) => number) => quantile(of.length, (i) => value(of[i]), 0.5);
   const weakest = idleBlocks(blocks, candidates, { re: 0, im: 0 });
   const offset = { re: median(weakest, (block) => blocks.re[block]), im: median(weakest, (block) => blocks.im[block]) };
   const power = median(idleBlocks(blocks, candidates, offset), (block) => blockPower(blocks, block, offset));
