@@ -9,6 +9,7 @@ export interface Complex {
 
 export const powerFromDb = (db: number): number => 10 ** (db / 10);
 export const amplitudeFromDb = (db: number): number => 10 ** (db / 20);
+export const radians = (degrees: number): number => (degrees * Math.PI) / 180;
 
 /** The number of complex samples in `values` interleaved values. */
 export function countSamples(values: number): number {

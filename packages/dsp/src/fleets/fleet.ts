@@ -1,4 +1,7 @@
+import type { Random } from '@radioprint/core';
 import { z } from 'zod';
+import type { Converter } from '../channels/receiver.js';
+import { amplitudeFromDb } from '../iq.js';
 
 /** One transmitter under one set of conditions, such as a day and a receiver. */
 export interface Recording {
@@ -28,3 +31,18 @@ export const seedField = z.int().min(0).default(1).describe('Chooses the hardwar
 
 export const numberedNames = (prefix: string, length: number): string[] =>
   Array.from({ length }, (_, i) => `${prefix}${i + 1}`);
+
+type Ranges = Readonly<Record<string, readonly [low: number, high: number]>>;
+export type Drawn<From extends Ranges> = Record<keyof From, number>;
+
+/** A uniform draw from each range, in the order in which they are written. */
+export function drawFrom<From extends Ranges>(ranges: From, random: Random): Drawn<From> {
+  const entries = Object.entries(ranges).map(([name, [low, high]]) => [name, random.uniform(low, high)]);
+  return Object.fromEntries(entries) as Drawn<From>;
+}
+
+/** 12 bits, with full scale 12 dB above a signal of unit power, or above the noise if that is stronger. */
+export const converterFor = (snrDb: number): Converter => ({
+  bits: 12,
+  fullScale: 4 * Math.max(1, amplitudeFromDb(-snrDb)),
+});

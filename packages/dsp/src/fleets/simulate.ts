@@ -1,8 +1,10 @@
 import { InputError } from '@radioprint/core';
 import { z } from 'zod';
 import { parseSettings } from '../settings.js';
+import { adsbFleet, adsbSchema } from './adsb.js';
 import type { FleetModel } from './fleet.js';
 import { qpsk8Fleet, qpsk8Schema, qpskFleet, qpskSchema } from './qpsk.js';
+import { wifiFleet, wifiSchema } from './wifi.js';
 
 /** Raise this whenever any fleet's output changes, so that stored results are not reused. */
 export const SIMULATION_VERSION = 1;
@@ -12,7 +14,7 @@ const MAX_FLEET_VALUES = 2 ** 30;
 /** 4 MiB of float32. */
 const BATCH_VALUES = 2 ** 20;
 
-export const fleetSchema = z.discriminatedUnion('simulate', [qpsk8Schema, qpskSchema]);
+export const fleetSchema = z.discriminatedUnion('simulate', [qpsk8Schema, qpskSchema, adsbSchema, wifiSchema]);
 export type FleetSettings = z.output<typeof fleetSchema>;
 
 function fleetModel(settings: FleetSettings): FleetModel {
@@ -21,6 +23,10 @@ function fleetModel(settings: FleetSettings): FleetModel {
       return qpsk8Fleet(settings);
     case 'qpsk':
       return qpskFleet(settings);
+    case 'adsb':
+      return adsbFleet(settings);
+    case 'wifi':
+      return wifiFleet(settings);
   }
 }
 

@@ -17,9 +17,9 @@ export function applyAmplifier(iq: Float32Array, { saturation, smoothness, phase
   for (let i = 0; i < iq.length; i += 2) {
     const drive = (iq[i] ** 2 + iq[i + 1] ** 2) / saturation ** 2;
     if (drive === 0) continue;
-    // Past saturation the large term is taken out of the power, where it could overflow.
-    const [small, large] = drive < 1 ? [drive, 1] : [1 / drive, drive];
-    const gain = (1 + small ** smoothness) ** (-0.5 / smoothness) / Math.sqrt(large);
+    // ln(1 + e^x), in the form that cannot overflow.
+    const x = smoothness * Math.log(drive);
+    const gain = Math.exp((Math.max(x, 0) + Math.log(1 + Math.exp(-Math.abs(x)))) * (-0.5 / smoothness));
     const phase = (phaseRad * 2 * drive) / (1 + drive);
     multiplySample(iq, i, gain * Math.cos(phase), gain * Math.sin(phase));
   }

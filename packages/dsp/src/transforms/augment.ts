@@ -2,7 +2,7 @@ import { rowOf, type Matrix, type Random } from '@radioprint/core';
 import { z } from 'zod';
 import { applyMultipath, drawMultipath } from '../channels/multipath.js';
 import { addNoise } from '../channels/noise.js';
-import { countSamples, meanPower, powerFromDb, rotatePhase } from '../iq.js';
+import { countSamples, meanPower, powerFromDb, radians, rotatePhase } from '../iq.js';
 import { retime } from './resample.js';
 
 const probability = z.number().min(0).max(1).default(1).describe('The chance that a burst is changed.');
@@ -56,7 +56,7 @@ function shiftWhole(iq: Float32Array, delay: number): void {
 function augment(iq: Float32Array, augmentation: Augmentation, random: Random): void {
   switch (augmentation.kind) {
     case 'phase':
-      return rotatePhase(iq, (random.uniform(-1, 1) * augmentation.maxDegrees * Math.PI) / 180);
+      return rotatePhase(iq, random.uniform(-1, 1) * radians(augmentation.maxDegrees));
     case 'noise': {
       const snrDb = augmentation.snrDb + random.uniform(-1, 1) * augmentation.spreadDb;
       return addNoise(iq, meanPower(iq) / powerFromDb(snrDb), random);
