@@ -48,7 +48,7 @@ export async function createTensorflowEngine({ device, threads }: EngineOptions)
   if (device === 'webgpu') {
     throw new EngineUnavailableError('The tensorflow engine runs on cpu or cuda. For webgpu, use the onnx engine.');
   }
-  const tf = await import('@tensorflow/tfjs-core');
+  const { tf } = await import('../tensorflow-js.js');
   runtime ??= startRuntime(tf, { device, threads });
   const { binding, installation } = runtime;
   const library = `libtensorflow ${binding.TF_Version} from ${installation.origin}`;
