@@ -9,5 +9,6 @@ export default {
   },
   // Looking a global up through Jest's sandbox is slow enough to dominate numeric loops.
   sandboxInjectedGlobals: ['Math'],
+  setupFiles: ['<rootDir>/testing/share-typed-arrays.js'],
   testTimeout: 60_000,
 };

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { InputError } from '@radioprint/core';
 import type { Arrays, StepResult, TensorSpec, TensorSpecs } from './engine.js';
 
@@ -18,7 +19,9 @@ const arrayTypeOf = (spec: TensorSpec) => (spec.dtype === 'int32' ? Int32Array :
 export const zerosFor = (spec: TensorSpec): Float32Array | Int32Array => new (arrayTypeOf(spec))(sizeOf(spec.shape));
 
 /** Every input must be given, but the state may be set in part. */
-export function checkArrays(role: 'input' | 'state', specs: TensorSpecs, arrays: Arrays): void {
+export function checkArrays(role: 'input' | 'state', specs: TensorSpecs, arrays: Arrays, steps = 1): void {
+  if (!Number.isInteger(steps) || steps < 1)
+    throw new InputError(`steps must be a whole number from 1 up, not ${steps}.`);
   for (const name in arrays) {
     if (!Object.hasOwn(specs, name)) {
       throw new InputError(`The program has no ${role} "${name}". It has: ${Object.keys(specs).join(', ')}.`);
@@ -27,7 +30,7 @@ export function checkArrays(role: 'input' | 'state', specs: TensorSpecs, arrays:
   for (const name in role === 'input' ? specs : arrays) {
     const array = arrays[name] as Arrays[string] | undefined;
     const type = arrayTypeOf(specs[name]).name;
-    const size = sizeOf(specs[name].shape);
+    const size = steps * sizeOf(specs[name].shape);
     if (array?.[Symbol.toStringTag] !== type || array.length !== size) {
       const received = array ? `${array.constructor.name}(${array.length})` : 'nothing';
       throw new InputError(`The ${role} "${name}" must be ${type}(${size}), but ${received} was given.`);
@@ -47,4 +50,22 @@ export function checkNextState(specs: TensorSpecs, { state = {} }: StepResult): 
       );
     }
   }
+}
+
+/** Runs several steps on an engine that takes one at a time, and lets the event loop turn between them. */
+export async function runOneByOne(
+  inputs: Arrays,
+  steps: number,
+  runStep: (inputs: Arrays) => Promise<Arrays>,
+): Promise<Arrays> {
+  let stacked: Arrays | undefined;
+  for (let step = 0; step < steps; step++) {
+    await setImmediate();
+    const outputs = await runStep(
+      mapValues(inputs, (array) => array.subarray((step * array.length) / steps, ((step + 1) * array.length) / steps)),
+    );
+    stacked ??= mapValues(outputs, (array) => new (array.constructor as Float32ArrayConstructor)(steps * array.length));
+    for (const name in outputs) stacked[name].set(outputs[name], step * outputs[name].length);
+  }
+  return stacked!;
 }

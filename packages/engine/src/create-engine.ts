@@ -1,12 +1,11 @@
 import { InputError } from '@radioprint/core';
 import type { Device, Engine, EngineName, EngineOptions } from './engine.js';
-import { EngineUnavailableError } from './errors.js';
 
 export const ENGINE_NAMES = ['onnx', 'tensorflow'] as const satisfies readonly EngineName[];
 export const DEVICES = ['cpu', 'cuda', 'webgpu'] as const satisfies readonly Device[];
 
 // Runtimes are large, so each is loaded only when asked for.
-const ENGINES: Partial<Record<EngineName, (options: EngineOptions) => Promise<Engine>>> = {
+const ENGINES: Record<EngineName, (options: EngineOptions) => Promise<Engine>> = {
   onnx: async (options) => (await import('./onnx/onnx-engine.js')).createOnnxEngine(options),
   tensorflow: async (options) => (await import('./tensorflow/tensorflow-engine.js')).createTensorflowEngine(options),
 };
@@ -23,7 +22,5 @@ export async function createEngine({
   if (!Number.isInteger(threads) || threads < 1) {
     throw new InputError(`threads must be a whole number from 1 up, not ${threads}.`);
   }
-  const create = ENGINES[name];
-  if (!create) throw new EngineUnavailableError(`The ${name} engine is not part of this build.`);
-  return create({ device, threads });
+  return ENGINES[name]({ device, threads });
 }

@@ -1,4 +1,4 @@
-import { checkArrays, checkNextState, mapValues, zerosFor } from './arrays.js';
+import { checkArrays, checkNextState, mapValues, runOneByOne, zerosFor } from './arrays.js';
 import type { Arrays, Program, ProgramDefinition, Tensor, TensorFlow, TensorSpecs } from './engine.js';
 import { withBackend } from './with-backend.js';
 
@@ -36,16 +36,20 @@ export function createEagerProgram(tf: TensorFlow, backend: string, definition: 
 
   scoped(() => replaceState(upload(definition.state, mapValues(definition.state, zerosFor))));
 
+  const runStep = (inputs: Arrays) =>
+    later(() => {
+      const result = definition.step(tf, { ...state }, upload(definition.inputs, inputs));
+      checkNextState(definition.state, result);
+      const outputs = mapValues(result.outputs, download);
+      replaceState(result.state ?? {});
+      return outputs;
+    });
+
   return {
-    run: (inputs) =>
-      later(() => {
-        checkArrays('input', definition.inputs, inputs);
-        const result = definition.step(tf, { ...state }, upload(definition.inputs, inputs));
-        checkNextState(definition.state, result);
-        const outputs = mapValues(result.outputs, download);
-        replaceState(result.state ?? {});
-        return outputs;
-      }),
+    async run(inputs, steps = 1) {
+      checkArrays('input', definition.inputs, inputs, steps);
+      return runOneByOne(inputs, steps, runStep);
+    },
     setState: (arrays) =>
       later(() => {
         checkArrays('state', definition.state, arrays);

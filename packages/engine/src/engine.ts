@@ -34,8 +34,11 @@ export interface ProgramDefinition {
 
 /** One call at a time: await each before making the next. Arrays are never kept or changed once a call has ended. */
 export interface Program {
-  /** Runs one step, advances the state and returns the outputs. Boolean outputs arrive as 0 and 1. */
-  run(inputs: Arrays): Promise<Arrays>;
+  /**
+   * Runs a step, advances the state and returns the outputs; booleans arrive as 0 and 1. For several `steps`, every
+   * input and output holds one step's values after another's. The results are those of separate calls, but sooner.
+   */
+  run(inputs: Arrays, steps?: number): Promise<Arrays>;
   /** Replaces the named parts of the state. */
   setState(state: Arrays): Promise<void>;
   /** A copy of the whole state. */

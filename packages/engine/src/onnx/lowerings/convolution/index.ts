@@ -1,0 +1,89 @@
+import type { backend_util } from '@tensorflow/tfjs-core';
+import { sizeOf } from '../../../arrays.js';
+import { tf } from '../../../tensorflow-js.js';
+import type { Provider } from '../../graph/operators.js';
+import type { Shape } from '../../graph/wire.js';
+import { reshaped, type Value } from '../../value.js';
+import { activate, add, type FusedActivation } from '../elementwise.js';
+import { unsupported, type Lowerings } from '../lowering.js';
+import { croppable, windowOf, withoutBorder } from '../window.js';
+import type { Convolution, ConvolutionMethod } from './method.js';
+import { patches } from './patches.js';
+
+/** The first that suits a shape is used. */
+const METHODS: readonly ConvolutionMethod[] = [patches];
+
+export const methodFor = (convolution: Convolution): ConvolutionMethod =>
+  METHODS.find((method) => method.suits(convolution))!;
+
+export interface ConvolutionAttributes {
+  strides: number | [number, number];
+  pad: 'valid' | 'same' | number | backend_util.ExplicitPadding;
+  dataFormat?: 'NHWC' | 'NCHW';
+  dilations?: number | [number, number];
+  dimRoundingMode?: 'floor' | 'round' | 'ceil';
+  /** Given to the kernels of the gradients. */
+  inputShape: Shape;
+  filterShape: Shape;
+}
+
+export function describeConvolution(
+  inputShape: Shape,
+  filterShape: Shape,
+  attributes: ConvolutionAttributes,
+  provider: Provider,
+): Convolution {
+  const { strides, pad, dataFormat, dilations = 1, dimRoundingMode } = attributes;
+  if (dataFormat === 'NCHW') unsupported('convolution with the channels first');
+  const info = tf.backend_util.computeConv2DInfo(
+    [...inputShape] as never,
+    [...filterShape] as never,
+    strides,
+    dilations,
+    pad,
+    dimRoundingMode,
+  );
+  return {
+    ...windowOf(info),
+    batch: info.batchSize,
+    inChannels: info.inChannels,
+    outChannels: info.outChannels,
+    provider,
+  };
+}
+
+function convolve(x: Value, filter: Value, attributes: ConvolutionAttributes, provider: Provider, bias?: Value): Value {
+  const whole = describeConvolution(x.shape, filter.shape, attributes, provider);
+  const [source, window] = withoutBorder(x, whole, 0);
+  const convolution = { ...whole, ...window };
+  const perChannel = bias?.shape.at(-1) === whole.outChannels && sizeOf(bias.shape) === whole.outChannels;
+  const y = methodFor(convolution).forward(
+    source,
+    filter,
+    convolution,
+    perChannel ? reshaped(bias, [whole.outChannels]) : undefined,
+  );
+  return bias && !perChannel ? add(y, bias) : y;
+}
+
+export const CONVOLUTION: Lowerings = {
+  Conv2D: ({ x, filter }, attributes: ConvolutionAttributes, provider) => convolve(x, filter, attributes, provider),
+  FusedConv2D: (
+    { x, filter, bias, preluActivationWeights },
+    attributes: ConvolutionAttributes & FusedActivation,
+    provider,
+  ) => activate(convolve(x, filter, attributes, provider, bias), attributes, preluActivationWeights),
+  Conv2DBackpropInput: ({ dy, filter }, attributes: ConvolutionAttributes, provider) => {
+    const whole = describeConvolution(attributes.inputShape, filter.shape, attributes, provider);
+    return croppable(whole, (window) => {
+      const convolution = { ...whole, ...window };
+      return methodFor(convolution).inputGradient(dy, filter, convolution);
+    });
+  },
+  Conv2DBackpropFilter: ({ x, dy }, attributes: ConvolutionAttributes, provider) => {
+    const whole = describeConvolution(x.shape, attributes.filterShape, attributes, provider);
+    const [source, window] = withoutBorder(x, whole, 0);
+    const convolution = { ...whole, ...window };
+    return methodFor(convolution).filterGradient(source, dy, convolution);
+  },
+};

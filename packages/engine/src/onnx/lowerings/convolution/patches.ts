@@ -1,0 +1,160 @@
+// The general method: lay out what each tap sees as the rows of a matrix, and multiply by the filter.
+import {
+  concat,
+  elementwise,
+  gather,
+  matMul,
+  OUTSIDE,
+  positions,
+  product,
+  range,
+  take,
+  withPadding,
+} from '../../graph/operators.js';
+import { apply, constant, filled, reshape, type Wire } from '../../graph/wire.js';
+import { arranged, valueOf } from '../../value.js';
+import { add } from '../elementwise.js';
+import { fromPlanes, inputsByTap, outputsByTap, toPlanes, type Slide, type TapTable } from '../window.js';
+import {
+  filterShape,
+  IN_TAPS_OUT,
+  OUT_IN_TAPS,
+  TAPS_OUT_IN,
+  type Convolution,
+  type ConvolutionMethod,
+} from './method.js';
+
+/** From planes to [channel · tap, position · batch]. */
+function patchesByChannel(planes: Wire, table: TapTable): Wire {
+  return reshape(take(planes, table.flat(), { axis: 1 }), [planes.shape[0] * table.length, -1]);
+}
+
+/** From planes to [tap · channel, position · batch]. */
+export function patchesByTap(planes: Wire, table: TapTable): Wire {
+  if (table.length === 1) return patchesByChannel(planes, table);
+  const [channels, length, batch] = planes.shape;
+  const source = table.some((row) => row.includes(OUTSIDE)) ? withPadding(planes, 0, 1) : planes;
+  const channelStarts = constant(
+    range(channels).map((channel) => channel * source.shape[1]),
+    [channels, 1],
+    'int32',
+  );
+  const blocks = elementwise('Add', positions(table.flat(), [table.length, 1, table[0].length], length), channelStarts);
+  return reshape(gather(reshape(source, [-1, batch]), blocks), [table.length * channels, -1]);
+}
+
+/**
+ * The CPU's Conv makes its patches a cache-sized piece at a time. It is given one image whose last spatial axis is the
+ * batch, with as few axes as possible so that it copies long runs.
+ */
+function nativeConvolution(planes: Wire, weights: Wire, { rows, columns, batch }: Convolution, bias?: Wire): Wire {
+  const axes: Slide[] =
+    columns.stride === 1
+      ? [
+          rows,
+          {
+            ...columns,
+            inputs: columns.inputs * batch,
+            outputs: columns.outputs * batch,
+            dilation: columns.dilation * batch,
+            before: columns.before * batch,
+          },
+        ]
+      : [rows, columns, { inputs: batch, outputs: batch, taps: 1, stride: 1, dilation: 1, before: 0 }];
+  if (rows.inputs === 1 && rows.outputs === 1 && rows.taps === 1 && rows.before === 0) axes.shift();
+  const list = (key: keyof Slide) => axes.map((slide) => slide[key]);
+  const after = axes.map(({ inputs, outputs, taps, stride, dilation, before }) =>
+    Math.max((outputs - 1) * stride + (taps - 1) * dilation + 1 - inputs - before, 0),
+  );
+  const [inChannels, outChannels] = [planes.shape[0], weights.shape[0]];
+  const operands = [
+    reshape(planes, [1, inChannels, ...list('inputs')]),
+    reshape(weights, [outChannels, inChannels, ...list('taps')]),
+  ];
+  const y = apply(
+    'Conv',
+    bias ? [...operands, bias] : operands,
+    { shape: [1, outChannels, ...list('outputs')] },
+    { strides: list('stride'), dilations: list('dilation'), pads: [...list('before'), ...after] },
+  );
+  return reshape(y, [outChannels, -1]);
+}
+
+/** Input positions by their remainder under the strides. Each such phase is reached by its own few taps. */
+function phases({ rows, columns }: Convolution): number[][] {
+  const groups = range(rows.stride * columns.stride).map((): number[] => []);
+  for (const at of range(rows.inputs * columns.inputs)) {
+    groups[
+      (Math.floor(at / columns.inputs) % rows.stride) * columns.stride + ((at % columns.inputs) % columns.stride)
+    ].push(at);
+  }
+  return groups;
+}
+
+export const patches: ConvolutionMethod = {
+  suits: () => true,
+
+  forward(x, filter, convolution, bias) {
+    const weights = reshape(arranged(filter, OUT_IN_TAPS), [convolution.outChannels, -1]);
+    if (convolution.provider === 'cpu') {
+      return fromPlanes(
+        nativeConvolution(toPlanes(x), weights, convolution, bias && arranged(bias)),
+        convolution,
+        'outputs',
+      );
+    }
+    return add(
+      fromPlanes(matMul(weights, patchesByChannel(toPlanes(x), inputsByTap(convolution))), convolution, 'outputs'),
+      bias ?? 0,
+    );
+  },
+
+  inputGradient(dy, filter, convolution) {
+    const { inChannels, outChannels, batch } = convolution;
+    const table = outputsByTap(convolution);
+    const weights = reshape(arranged(filter, IN_TAPS_OUT), [inChannels, -1, outChannels]);
+    const parts: Wire[] = [];
+    const places = table[0].map(() => OUTSIDE);
+    let placed = 0;
+    for (const phase of phases(convolution)) {
+      const taps = range(table.length).filter((tap) => phase.some((at) => table[tap][at] !== OUTSIDE));
+      if (taps.length === 0) continue;
+      const seen = patchesByTap(
+        toPlanes(dy),
+        taps.map((tap) => phase.map((at) => table[tap][at])),
+      );
+      parts.push(
+        reshape(matMul(reshape(take(weights, taps, { axis: 1 }), [inChannels, -1]), seen), [inChannels, -1, batch]),
+      );
+      for (const at of phase) places[at] = placed++;
+    }
+    if (placed < places.length) parts.push(filled(0, [inChannels, 1, batch]));
+    const dx = take(
+      concat(parts, 1),
+      places.map((place) => (place === OUTSIDE ? placed : place)),
+      { axis: 1 },
+    );
+    return fromPlanes(dx, convolution, 'inputs');
+  },
+
+  filterGradient(x, dy, convolution) {
+    const { rows, columns, inChannels, outChannels, provider } = convolution;
+    const correlate = (a: Wire, b: Wire, order: number[]) =>
+      valueOf(product(provider, a, b, { transposeB: true }), order, filterShape(convolution));
+    const isDense = rows.stride === 1 && columns.stride === 1;
+    // The kernel repacks its second operand. That should be the smaller one, unless the operands are so short that
+    // putting the filter's gradient back in order would cost more.
+    const isLong = rows.outputs * columns.outputs * convolution.batch >= 32 * outChannels;
+    if (isDense && outChannels <= inChannels) {
+      // These are the patches of the input gradient, still in the cache.
+      const seen = patchesByTap(toPlanes(dy), outputsByTap(convolution));
+      const inputs = reshape(toPlanes(x), [inChannels, -1]);
+      return isLong ? correlate(seen, inputs, TAPS_OUT_IN) : correlate(inputs, seen, IN_TAPS_OUT);
+    }
+    const seen = patchesByChannel(toPlanes(x), inputsByTap(convolution));
+    const errors = reshape(toPlanes(dy), [outChannels, -1]);
+    return isLong && seen.shape[0] > outChannels
+      ? correlate(seen, errors, IN_TAPS_OUT)
+      : correlate(errors, seen, OUT_IN_TAPS);
+  },
+};

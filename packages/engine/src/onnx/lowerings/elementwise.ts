@@ -1,0 +1,180 @@
+import { broadcastShape, range, step } from '../graph/operators.js';
+import { apply, type Attributes, type ElementType, type Wire } from '../graph/wire.js';
+import {
+  broadcastTo,
+  compact,
+  invert,
+  isUniform,
+  leadingOrder,
+  permute,
+  uniform,
+  withWire,
+  type Value,
+} from '../value.js';
+import { unsupported, type Lowering, type Lowerings } from './lowering.js';
+
+type Operand = Value | number;
+
+/** An ONNX operator that works element by element, in the layout of its largest operand. Numbers are float32. */
+export function pointwise(
+  operator: string,
+  operands: readonly Operand[],
+  type?: ElementType,
+  attributes?: Attributes,
+): Value {
+  const given = operands.map((operand) => (typeof operand === 'number' ? uniform(operand, []) : operand));
+  const shape = broadcastShape(given.map((value) => value.shape));
+  const values = given.map((value) => broadcastTo(value, shape));
+  const order = leadingOrder(values);
+  const wires = values.map((value) => (value.wire.shape.length === 0 ? value.wire : compact(value, order)));
+  const wire = apply(operator, wires, { shape: broadcastShape(wires.map((wire) => wire.shape)), type }, attributes);
+  const stored = wire.shape.length === 0 ? range(shape.length).fill(1) : permute(wire.shape, invert(order));
+  return { shape, wire, order, stored };
+}
+
+/** A binary operator that is skipped when its second operand is `neutral`; or either operand, if it commutes. */
+const arithmetic =
+  (operator: string, neutral: number, commutes: boolean) =>
+  (a: Operand, b: Operand): Value => {
+    for (const [kept, dropped] of commutes
+      ? [
+          [a, b],
+          [b, a],
+        ]
+      : [[a, b]]) {
+      if (typeof kept === 'number') continue;
+      if (dropped === neutral) return kept;
+      if (typeof dropped !== 'number' && isUniform(dropped, neutral))
+        return broadcastTo(kept, broadcastShape([kept.shape, dropped.shape]));
+    }
+    return pointwise(operator, [a, b]);
+  };
+
+export const add = arithmetic('Add', 0, true);
+export const subtract = arithmetic('Sub', 0, false);
+export const multiply = arithmetic('Mul', 1, true);
+export const divide = arithmetic('Div', 1, false);
+
+export const cast = (x: Value, type: ElementType): Value =>
+  x.wire.type === type ? x : pointwise('Cast', [x], type, { to: { float32: 1, int32: 6, int64: 7, bool: 9 }[type] });
+
+const float = (x: Value) => cast(x, 'float32');
+const compare = (operator: string, a: Operand, b: Operand) => pointwise(operator, [a, b], 'bool');
+const select = (condition: Value, yes: Value, no: Operand) => pointwise('Where', [condition, yes, no], yes.wire.type);
+const exp = (x: Value) => pointwise('Exp', [x]);
+const log = (x: Value) => pointwise('Log', [x]);
+export const rsqrt = (x: Value): Value => pointwise('Reciprocal', [pointwise('Sqrt', [x])]);
+
+/** ReLU's gradient asks where its input was positive. Its output says the same, so the input need not be kept. */
+const rectified = new WeakMap<Wire, Wire>();
+
+function relu(x: Value): Value {
+  const wire = apply('Relu', [x.wire]);
+  rectified.set(x.wire, wire);
+  return withWire(x, wire);
+}
+
+function clip(x: Value, low: number, high: number): Value {
+  return pointwise('Min', [pointwise('Max', [x, uniform(low, [], x.wire.type)]), uniform(high, [], x.wire.type)]);
+}
+
+const leakyRelu = (x: Value, slope: Operand) => add(pointwise('Relu', [x]), multiply(pointwise('Min', [x, 0]), slope));
+
+/** Kahan's correction for the rounding of 1 + x, without which small x lose all their digits. */
+function log1p(x: Value): Value {
+  const sum = add(x, 1);
+  const rounded = subtract(sum, 1);
+  return select(
+    compare('Equal', rounded, x),
+    log(sum),
+    select(compare('Equal', rounded, 0), x, multiply(log(sum), divide(x, rounded))),
+  );
+}
+
+/** Near 0, exp(x) − 1 cancels, and three terms of its series are exact to float32. */
+function expm1(x: Value): Value {
+  const series = multiply(x, add(multiply(x, add(divide(x, 6), 0.5)), 1));
+  return select(compare('Less', pointwise('Abs', [x]), 0.02), series, subtract(exp(x), 1));
+}
+
+export interface FusedActivation {
+  activation?: string;
+  leakyreluAlpha?: number;
+}
+
+/** The activation of a fused kernel. */
+export function activate(
+  x: Value,
+  { activation = 'linear', leakyreluAlpha = 0.2 }: FusedActivation,
+  preluWeights: Value,
+): Value {
+  if (activation === 'linear') return x;
+  if (activation === 'relu') return relu(x);
+  if (activation === 'relu6') return clip(x, 0, 6);
+  if (activation === 'elu') return pointwise('Elu', [x]);
+  if (activation === 'sigmoid') return pointwise('Sigmoid', [x]);
+  if (activation === 'leakyrelu') return leakyRelu(x, leakyreluAlpha);
+  return activation === 'prelu' ? leakyRelu(x, preluWeights) : unsupported(`the fused activation ${activation}`);
+}
+
+const named = (names: string, lower: (name: string) => Lowering) =>
+  Object.fromEntries(names.split(' ').map((name) => [name, lower(name)]));
+
+export const ELEMENTWISE: Lowerings = {
+  ...named(
+    'Abs Neg Sign',
+    (name) =>
+      ({ x }) =>
+        pointwise(name, [x]),
+  ),
+  ...named(
+    'Acos Asin Atan Ceil Cos Cosh Elu Erf Exp Floor Log Reciprocal Round Selu Sigmoid Sin Sinh Sqrt Tan Tanh',
+    (name) =>
+      ({ x }) =>
+        pointwise(name, [float(x)]),
+  ),
+  Rsqrt: ({ x }) => rsqrt(x),
+  Square: ({ x }) => multiply(x, x),
+  Log1p: ({ x }) => log1p(x),
+  Expm1: ({ x }) => expm1(x),
+  Softplus: ({ x }) => add(pointwise('Relu', [x]), log1p(exp(pointwise('Neg', [pointwise('Abs', [x])])))),
+  Relu: ({ x }) => relu(x),
+  Relu6: ({ x }) => clip(x, 0, 6),
+  LeakyRelu: ({ x }, { alpha }: { alpha: number }) =>
+    pointwise('LeakyRelu', [x], 'float32', { alpha: { float: alpha } }),
+  Prelu: ({ x, alpha }) => leakyRelu(x, alpha),
+  EluGrad: ({ dy, y }) => multiply(dy, add(pointwise('Min', [y, 0]), 1)),
+  ClipByValue: ({ x }, range: { clipValueMin: number; clipValueMax: number }) =>
+    clip(x, range.clipValueMin, range.clipValueMax),
+  Step: ({ x }, { alpha = 0 }: { alpha?: number }) => {
+    const positive = withWire(x, step(rectified.get(x.wire) ?? x.wire));
+    return add(multiply(positive, 1 - alpha), alpha);
+  },
+  Cast: ({ x }, { dtype }: { dtype: ElementType }) => cast(x, dtype),
+  IsNan: ({ x }) => pointwise('IsNaN', [x], 'bool'),
+  IsFinite: ({ x }) => compare('Less', pointwise('Abs', [x]), Infinity),
+
+  Add: ({ a, b }) => add(a, b),
+  AddN: (values) => Object.values(values).reduce(add),
+  Sub: ({ a, b }) => subtract(a, b),
+  Multiply: ({ a, b }) => multiply(a, b),
+  RealDiv: ({ a, b }) => divide(a, b),
+  Maximum: ({ a, b }) => pointwise('Max', [a, b]),
+  Minimum: ({ a, b }) => pointwise('Min', [a, b]),
+  Pow: ({ a, b }) => pointwise('Pow', [a, b]),
+  SquaredDifference: ({ a, b }) => multiply(subtract(a, b), subtract(a, b)),
+
+  ...named(
+    'Equal Greater Less',
+    (name) =>
+      ({ a, b }) =>
+        compare(name, a, b),
+  ),
+  GreaterEqual: ({ a, b }) => compare('GreaterOrEqual', a, b),
+  LessEqual: ({ a, b }) => compare('LessOrEqual', a, b),
+  NotEqual: ({ a, b }) => pointwise('Not', [compare('Equal', a, b)]),
+  LogicalNot: ({ x }) => pointwise('Not', [x]),
+  LogicalAnd: ({ a, b }) => pointwise('And', [a, b]),
+  LogicalOr: ({ a, b }) => pointwise('Or', [a, b]),
+  Select: ({ condition, t, e }) => select(condition, t, e),
+};

@@ -1,0 +1,92 @@
+import { InputError } from '@radioprint/core';
+import { sizeOf, type Tensor, type TensorFlow } from '@radioprint/engine';
+import { z } from 'zod';
+import { dense } from './layers/basic.js';
+import type { Pass, WeightSpec } from './layers/layer.js';
+import { lossFor, lossSchema, type LossSettings } from './losses/index.js';
+import { crossEntropy, oneVsAllLoss } from './losses/loss.js';
+import { extractorFor, networkSchema, type NetworkSettings } from './networks/index.js';
+
+export interface ModelSpec {
+  readonly network: NetworkSettings;
+  readonly loss: LossSettings;
+  /** Of one burst, channels last. */
+  readonly inputShape: readonly number[];
+  readonly classes: number;
+  /** Train a one-vs-all head together with the extractor. */
+  readonly jointOva: boolean;
+}
+
+const modelSpecSchema = z.object({
+  network: networkSchema,
+  loss: lossSchema,
+  inputShape: z.array(z.number()),
+  classes: z.int().min(1),
+  jointOva: z.boolean(),
+});
+
+/** Checks a spec, and gives it with its fields in one fixed order. */
+export function parseModelSpec(spec: unknown): ModelSpec {
+  const { data, error } = modelSpecSchema.safeParse(spec);
+  if (error) throw new InputError(`The model's settings are not valid:\n${z.prettifyError(error)}`);
+  return data;
+}
+
+export type Outputs = { features: Tensor; logits: Tensor; ovaLogits?: Tensor };
+
+/** The extractor and heads of a spec. */
+export interface Architecture {
+  readonly parameters: readonly WeightSpec[];
+  readonly statistics: readonly WeightSpec[];
+  readonly masks: Readonly<Record<string, number>>;
+  readonly featureSize: number;
+  readonly multiplyAdds: number;
+  readonly activations: number;
+  forward(pass: Pass, bursts: Tensor): Outputs;
+  /** The batch's mean loss, given one-hot targets. */
+  loss(tf: TensorFlow, outputs: Outputs, targets: Tensor): Tensor;
+}
+
+export function architectureOf(spec: ModelSpec): Architecture {
+  const extractor = extractorFor(spec.network, spec.inputShape);
+  const loss = lossFor(spec.loss);
+  const ovaHead = spec.jointOva ? dense('ova', spec.classes)(extractor.outputShape) : undefined;
+  const head = ovaHead && loss.yieldsToOva ? undefined : loss.head(spec.classes)(extractor.outputShape);
+  const parts = [extractor, head, ovaHead].filter((part) => part !== undefined);
+  const weights = parts.flatMap((part) => part.weights ?? []);
+  return {
+    parameters: weights.filter(({ isStatistic }) => !isStatistic),
+    statistics: weights.filter(({ isStatistic }) => isStatistic),
+    masks: extractor.masks ?? {},
+    featureSize: extractor.outputShape[0],
+    multiplyAdds: parts.reduce((total, part) => total + (part.multiplyAdds ?? 0), 0),
+    activations: extractor.activations ?? 0,
+    forward(pass, bursts) {
+      const features = extractor.apply(pass, bursts);
+      const ovaLogits = ovaHead?.apply(pass, features);
+      return { features, logits: head?.apply(pass, features) ?? ovaLogits!, ...(ovaLogits && { ovaLogits }) };
+    },
+    loss(tf, { logits, ovaLogits }, targets) {
+      const terms = [];
+      if (head) terms.push(tf.mean(crossEntropy(tf, loss.withMargin?.(tf, logits, targets) ?? logits, targets)));
+      if (ovaLogits) terms.push(oneVsAllLoss(tf, ovaLogits, targets));
+      return terms.reduce((total, term) => tf.add(total, term));
+    },
+  };
+}
+
+export const countValues = (weights: readonly WeightSpec[]): number =>
+  weights.reduce((total, { shape }) => total + sizeOf(shape), 0);
+
+export interface ModelCost {
+  /** Learned values, heads included. */
+  readonly parameters: number;
+  readonly featureSize: number;
+  /** For one burst, forward. */
+  readonly multiplyAdds: number;
+}
+
+export function modelCost(spec: ModelSpec): ModelCost {
+  const { parameters, featureSize, multiplyAdds } = architectureOf(spec);
+  return { parameters: countValues(parameters), featureSize, multiplyAdds };
+}

@@ -1,0 +1,54 @@
+import type { Tensor } from '@radioprint/engine';
+import type { Pass, WeightSpec } from './layer.js';
+
+// PyTorch's defaults.
+const EPSILON = 1e-5;
+export const STATISTICS_MOMENTUM = 0.1;
+
+const ALL_BUT_CHANNELS = [0, 1, 2];
+
+export const batchNormWeights = (name: string, channels: number): WeightSpec[] => [
+  { name: `${name}.weight`, shape: [channels], initial: { value: 1 } },
+  { name: `${name}.bias`, shape: [channels], initial: { value: 0 } },
+  { name: `${name}.running_mean`, shape: [channels], initial: { value: 0 }, isStatistic: true },
+  { name: `${name}.running_var`, shape: [channels], initial: { value: 1 }, isStatistic: true },
+];
+
+/** At inference the layer is x · gain + shift, which the convolution before it can absorb. */
+export function runningTransform({ tf, weights }: Pass, name: string): { gain: Tensor; shift: Tensor } {
+  const gain = tf.div(weights[`${name}.weight`], tf.sqrt(tf.add(weights[`${name}.running_var`], EPSILON)));
+  return { gain, shift: tf.sub(weights[`${name}.bias`], tf.mul(weights[`${name}.running_mean`], gain)) };
+}
+
+/** Normalises images by their own statistics. The gradient is written out: autodiff takes twice the passes over memory. */
+export function normalizeBatch({ tf, weights, training }: Pass, name: string, images: Tensor): Tensor {
+  const channels = images.shape[3]!;
+  const count = images.size / channels;
+  // x · gain + shift in one kernel. Variance and epsilon add up to 1; cuDNN does not take an epsilon of 0.
+  const affine = (x: Tensor, gain: Tensor, shift: Tensor) =>
+    tf.batchNorm(x, tf.zeros([channels]), tf.fill([channels], 0.5), shift, gain, 0.5);
+
+  const normalize = tf.customGrad((...args) => {
+    const [x, weight, bias, save] = args as [Tensor, Tensor, Tensor, (tensors: Tensor[]) => void];
+    const mean = tf.mean(x, ALL_BUT_CHANNELS);
+    const centred = tf.sub(x, mean);
+    const squares = tf.sum(tf.square(centred), ALL_BUT_CHANNELS);
+    const precision = tf.rsqrt(tf.add(tf.div(squares, count), EPSILON));
+    const gain = tf.mul(weight, precision);
+    training!.observe(`${name}.running_mean`, mean);
+    training!.observe(`${name}.running_var`, tf.div(squares, Math.max(count - 1, 1)));
+    save([centred, precision, gain]);
+    return {
+      value: affine(centred, gain, bias),
+      // With x̂ = centred · precision: dx = gain · (dy − mean(dy) − x̂ · mean(dy · x̂)).
+      gradFunc: (dy: Tensor, [centred, precision, gain]: Tensor[]) => {
+        const dBias = tf.sum(dy, ALL_BUT_CHANNELS);
+        const dWeight = tf.mul(tf.sum(tf.mul(dy, centred), ALL_BUT_CHANNELS), precision);
+        const share = tf.div(gain, -count);
+        const correction = affine(centred, tf.mul(tf.mul(dWeight, precision), share), tf.mul(dBias, share));
+        return [tf.add(tf.mul(dy, gain), correction), dWeight, dBias];
+      },
+    };
+  });
+  return normalize(images, weights[`${name}.weight`], weights[`${name}.bias`]);
+}

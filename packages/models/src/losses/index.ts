@@ -1,0 +1,15 @@
+import { z } from 'zod';
+import { build, type Registry } from '../registry.js';
+import { aam, aamSchema } from './aam.js';
+import { asoftmax, asoftmaxSchema } from './asoftmax.js';
+import type { Loss } from './loss.js';
+import { softmax, softmaxSchema } from './softmax.js';
+
+export const lossSchema = z
+  .discriminatedUnion('kind', [softmaxSchema, asoftmaxSchema, aamSchema])
+  .describe('The closed-set head and its loss.');
+export type LossSettings = z.infer<typeof lossSchema>;
+
+const LOSSES: Registry<LossSettings, Loss> = { softmax, asoftmax, aam };
+
+export const lossFor = (settings: LossSettings): Loss => build(LOSSES, settings);

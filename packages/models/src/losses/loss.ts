@@ -1,0 +1,20 @@
+import type { Tensor, TensorFlow } from '@radioprint/engine';
+import type { LayerFactory } from '../layers/layer.js';
+
+/** A closed-set head and how it is trained. `targets` are one-hot rows. */
+export interface Loss {
+  /** From features to logits, with no margin. */
+  head(classes: number): LayerFactory;
+  /** The logits that cross-entropy sees during training, if they differ. */
+  withMargin?(tf: TensorFlow, logits: Tensor, targets: Tensor): Tensor;
+  /** In Huang et al.'s code, a one-vs-all head trained with the extractor takes this loss's place instead of joining it. */
+  readonly yieldsToOva?: boolean;
+}
+
+/** For each example. */
+export const crossEntropy = (tf: TensorFlow, logits: Tensor, targets: Tensor): Tensor =>
+  tf.neg(tf.sum(tf.mul(tf.logSoftmax(logits), targets), 1));
+
+/** Binary cross-entropy, summed over the classes and averaged over the batch. */
+export const oneVsAllLoss = (tf: TensorFlow, logits: Tensor, targets: Tensor): Tensor =>
+  tf.div(tf.sum(tf.sub(tf.softplus(logits), tf.mul(logits, targets))), logits.shape[0]);

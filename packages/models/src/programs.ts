@@ -1,0 +1,76 @@
+// The two programs of a model: its training step and its inference.
+import { mapValues, type ProgramDefinition, type Tensor } from '@radioprint/engine';
+import { ADAM_COEFFICIENTS, adamUpdate } from './adam.js';
+import { architectureOf, countValues, type ModelSpec } from './architecture.js';
+import { STATISTICS_MOMENTUM } from './layers/batch-norm.js';
+import { unpackTensors } from './weights.js';
+
+/** The input that carries a layer's random bits, a byte in each element. */
+export const maskInput = (name: string): string => `mask.${name}`;
+
+export function trainingProgram(spec: ModelSpec, batch: number): ProgramDefinition {
+  const architecture = architectureOf(spec);
+  const { parameters, statistics, masks } = architecture;
+  const vector = { shape: [countValues(parameters)] };
+  return {
+    state: {
+      parameters: vector,
+      firstMoment: vector,
+      secondMoment: vector,
+      statistics: { shape: [countValues(statistics)] },
+    },
+    inputs: {
+      bursts: { shape: [batch, ...spec.inputShape] },
+      targets: { shape: [batch, spec.classes] },
+      adam: { shape: [ADAM_COEFFICIENTS] },
+      ...Object.fromEntries(
+        Object.entries(masks).map(([name, bits]) => [
+          maskInput(name),
+          { shape: [Math.ceil((bits * batch) / 8)], dtype: 'int32' },
+        ]),
+      ),
+    },
+    step(tf, state, inputs) {
+      // Taking a gradient frees every tensor of the forward pass that is not kept.
+      const kept: Record<string, Tensor> = {};
+      const observe = (name: string, value: Tensor) => void (kept[name] = tf.keep(tf.clone(value)));
+      try {
+        const training = { masks: mapValues(masks, (_, name) => inputs[maskInput(name)]), observe };
+        const { value: loss, grad } = tf.valueAndGrad((packed) => {
+          const outputs = architecture.forward(
+            { tf, weights: unpackTensors(tf, parameters, packed), training },
+            inputs.bursts,
+          );
+          observe('logits', outputs.logits);
+          return architecture.loss(tf, outputs, inputs.targets);
+        })(state.parameters);
+        const learned = adamUpdate(tf, state, grad, inputs.adam);
+        const observed = tf.concat(statistics.map(({ name }) => kept[name]));
+        const running = tf.add(state.statistics, tf.mul(tf.sub(observed, state.statistics), STATISTICS_MOMENTUM));
+        return {
+          state: { ...learned, statistics: running },
+          // The checksum is finite only if every weight is.
+          outputs: {
+            loss,
+            logits: tf.clone(kept.logits),
+            checksum: tf.add(tf.sum(learned.parameters), tf.sum(running)),
+          },
+        };
+      } finally {
+        tf.dispose(kept);
+      }
+    },
+  };
+}
+
+export function inferenceProgram(spec: ModelSpec, batch: number): ProgramDefinition {
+  const architecture = architectureOf(spec);
+  const weights = [...architecture.parameters, ...architecture.statistics];
+  return {
+    state: { weights: { shape: [countValues(weights)] } },
+    inputs: { bursts: { shape: [batch, ...spec.inputShape] } },
+    step: (tf, state, { bursts }) => ({
+      outputs: architecture.forward({ tf, weights: unpackTensors(tf, weights, state.weights) }, bursts),
+    }),
+  };
+}

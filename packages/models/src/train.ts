@@ -1,0 +1,135 @@
+import { InputError, type Random } from '@radioprint/core';
+import type { Engine, Program } from '@radioprint/engine';
+import { z } from 'zod';
+import { adamCoefficients } from './adam.js';
+import { architectureOf, parseModelSpec, type ModelSpec } from './architecture.js';
+import { batchesByEpoch, type Augment, type Batches, type TrainingData } from './batches.js';
+import { withProgram } from './program-cache.js';
+import { scheduled, trainingSchema, type StepSettings, type TrainingSettings } from './schedule.js';
+import { initialWeights, packWeights, unpackWeights, type Model } from './weights.js';
+import { checkSamples, workloadOf } from './workload.js';
+
+export interface EpochRecord {
+  /** From 1. */
+  readonly epoch: number;
+  /** The mean over the epoch's steps. */
+  readonly loss: number;
+  /** The share of the epoch's bursts whose largest logit, with no margin, was right when they were trained on. */
+  readonly accuracy: number;
+  /** At the epoch's last step. */
+  readonly learningRate: number;
+}
+
+export interface TrainOptions {
+  readonly training: TrainingSettings;
+  /** Only its key counts: weights, shuffling, dropout and augmentation each derive their own streams. */
+  readonly random: Random;
+  readonly onEpoch?: (record: EpochRecord) => void;
+  readonly augment?: Augment;
+}
+
+export interface TrainResult {
+  readonly model: Model;
+  /** The epochs that were completed. */
+  readonly curve: EpochRecord[];
+  /** The loss or a weight stopped being finite, and the training was ended. The model is of no use. */
+  readonly diverged: boolean;
+}
+
+function checkData(spec: ModelSpec, { samples, labels }: TrainingData): void {
+  checkSamples(spec, samples);
+  if (samples.rows === 0) throw new InputError('There are no bursts to train on.');
+  if (labels.length !== samples.rows)
+    throw new InputError(`There are ${samples.rows} bursts but ${labels.length} labels.`);
+  const bad = labels.findIndex((label) => label < 0 || label >= spec.classes);
+  if (bad >= 0)
+    throw new InputError(`Burst ${bad} has the label ${labels[bad]}, but labels run from 0 to ${spec.classes - 1}.`);
+}
+
+function countCorrect(logits: ArrayLike<number>, labels: Int32Array): number {
+  const classes = logits.length / labels.length;
+  let correct = 0;
+  for (let row = 0; row < labels.length; row++) {
+    let best = 0;
+    for (let k = 1; k < classes; k++) if (logits[row * classes + k] > logits[row * classes + best]) best = k;
+    if (best === labels[row]) correct++;
+  }
+  return correct;
+}
+
+/** Gives nothing if the training diverges. */
+async function runEpoch(
+  program: Program,
+  batches: Iterable<Batches>,
+  firstStep: number,
+  settingsAt: (step: number) => StepSettings,
+): Promise<Omit<EpochRecord, 'epoch'> | undefined> {
+  let [step, totalLoss, correct, seen] = [firstStep, 0, 0, 0];
+  for (const { steps, labels, inputs } of batches) {
+    const coefficients = [];
+    for (const end = step + steps; step < end; step++) coefficients.push(...adamCoefficients(settingsAt(step), step));
+    const { loss, logits, checksum } = await program.run({ ...inputs, adam: Float32Array.from(coefficients) }, steps);
+    for (const value of loss) totalLoss += value;
+    if (!Number.isFinite(totalLoss + checksum[steps - 1])) return undefined;
+    correct += countCorrect(logits, labels);
+    seen += labels.length;
+  }
+  return {
+    loss: totalLoss / (step - firstStep),
+    accuracy: correct / seen,
+    learningRate: settingsAt(step - 1).learningRate,
+  };
+}
+
+/** Trains from scratch with Adam. On one engine and kind of hardware, the same arguments give the same bits. */
+export async function trainModel(
+  engine: Engine,
+  modelSpec: ModelSpec,
+  data: TrainingData,
+  options: TrainOptions,
+): Promise<TrainResult> {
+  const { random, augment, onEpoch } = options;
+  const spec = parseModelSpec(modelSpec);
+  const { data: training, error } = trainingSchema.safeParse(options.training);
+  if (error) throw new InputError(`The training settings are not valid:\n${z.prettifyError(error)}`);
+  const architecture = architectureOf(spec);
+  checkData(spec, data);
+
+  const { parameters, statistics, masks } = architecture;
+  const batch = Math.min(training.batch, data.samples.rows);
+  const stepsPerEpoch = Math.floor(data.samples.rows / batch);
+  const workload = workloadOf('train', spec, architecture, batch);
+  const batchesOf = batchesByEpoch(data, {
+    batch,
+    classes: spec.classes,
+    stepsPerCall: workload.stepsPerCall,
+    masks,
+    random,
+    augment,
+  });
+  const settingsAt = (step: number) => scheduled(training, step, training.epochs * stepsPerEpoch);
+
+  return withProgram(engine, workload, async (program) => {
+    const initial = initialWeights([...parameters, ...statistics], random.derive('weights'));
+    const packed = packWeights(parameters, initial);
+    const zeros = new Float32Array(packed.length);
+    await program.setState({
+      parameters: packed,
+      firstMoment: zeros,
+      secondMoment: zeros,
+      statistics: packWeights(statistics, initial),
+    });
+
+    const curve: EpochRecord[] = [];
+    for (let epoch = 1; epoch <= training.epochs; epoch++) {
+      const measured = await runEpoch(program, batchesOf(epoch), (epoch - 1) * stepsPerEpoch, settingsAt);
+      if (!measured) break;
+      curve.push({ epoch, ...measured });
+      onEpoch?.({ epoch, ...measured });
+    }
+
+    const state = (await program.getState()) as Record<string, Float32Array>;
+    const weights = { ...unpackWeights(parameters, state.parameters), ...unpackWeights(statistics, state.statistics) };
+    return { model: { spec, weights }, curve, diverged: curve.length < training.epochs };
+  });
+}
