@@ -7,6 +7,8 @@ export interface Complex {
   readonly im: number;
 }
 
+export const ZERO: Complex = { re: 0, im: 0 };
+
 export const powerFromDb = (db: number): number => 10 ** (db / 10);
 export const amplitudeFromDb = (db: number): number => 10 ** (db / 20);
 export const radians = (degrees: number): number => (degrees * Math.PI) / 180;

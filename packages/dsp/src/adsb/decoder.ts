@@ -1,6 +1,6 @@
 import { searchBySegments, type Segment, type StreamSearch } from '../capture/segments.js';
-import type { Complex } from '../iq.js';
-import { demodulate, findPreamble, measureSpread, NO_SPREAD, refineStart, type PulseSpread } from './demodulate.js';
+import { ZERO } from '../iq.js';
+import { demodulate, findPreamble, measureSpread, refineStart, withoutSpread, type PulseSpread } from './demodulate.js';
 import { CELLS_PER_CHIP, estimateFloor, estimateOffset, measureChips } from './envelope.js';
 import { createFrameCheck, FRAME_BYTES } from './frame-check.js';
 import { checkModeSRate, CHIP_RATE, downlinkFormat, LONG_BITS, PREAMBLE_CHIPS } from './frame.js';
@@ -38,7 +38,7 @@ export function createModeSDecoder({ sampleRate }: { sampleRate: number }): Stre
   const firstByte = new Uint8Array(1);
   const frames = FRAME_BYTES.map((bytes) => (bytes ? new Uint8Array(bytes) : undefined));
   const checkFrame = createFrameCheck();
-  let offset: Complex = { re: 0, im: 0 };
+  let offset = ZERO;
   /** The sample at which the last message ends. */
   let busyUntil = -Infinity;
 
@@ -69,7 +69,8 @@ export function createModeSDecoder({ sampleRate }: { sampleRate: number }): Stre
       const free = Math.min(end, Math.max(cell, Math.ceil((busyUntil - origin) / samplesPerCell)));
       cell = findPreamble(levels, floor, free | 0, end);
       if (cell === end) return;
-      const message = read(cell, measureSpread(levels, cell), origin) ?? read(cell, NO_SPREAD, origin);
+      const spread = measureSpread(levels, cell);
+      const message = read(cell, spread, origin) ?? read(cell, withoutSpread(spread), origin);
       if (message) found.push(message);
     }
   }

@@ -71,8 +71,8 @@ export function measureSpread(levels: Float64Array, cell: number): PulseSpread {
   return { empty, own: pulseLevel(levels, cell) - empty, trailing, leading };
 }
 
-/** With this, each bit is simply its stronger chip. */
-export const NO_SPREAD: PulseSpread = { empty: 0, own: 1, trailing: 0, leading: 0 };
+/** With no spread, each bit is simply its stronger chip. That can be right where noise has spoilt the preamble. */
+export const withoutSpread = (spread: PulseSpread): PulseSpread => ({ ...spread, trailing: 0, leading: 0 });
 
 /** Bit s of entry n: bit n − 1 on the best path on which bit n is s. */
 const survivors = new Uint8Array(LONG_BITS + 1);
@@ -95,7 +95,7 @@ export function demodulate(levels: Float64Array, cell: number, spread: PulseSpre
     const from1To0 = cost1 + (before - trailing) ** 2 + (after - leading) ** 2;
     const from0To1 = cost0 + (before - own - leading) ** 2 + (after - own - trailing) ** 2;
     const from1To1 = cost1 + (before - trailing - leading) ** 2 + (after - own) ** 2;
-    survivors[bit] = Number(from1To0 < from0To0) | (Number(from1To1 < from0To1) << 1);
+    survivors[bit] = +(from1To0 < from0To0) | (+(from1To1 < from0To1) << 1);
     cost0 = Math.min(from0To0, from1To0);
     cost1 = Math.min(from0To1, from1To1);
   }
@@ -103,7 +103,7 @@ export function demodulate(levels: Float64Array, cell: number, spread: PulseSpre
   const beyond = levels[at + 2 * CELLS_PER_CHIP] - empty;
   cost0 += (last - own) ** 2 + (beyond - trailing) ** 2;
   cost1 += (last - trailing) ** 2 + beyond ** 2;
-  let state = Number(cost1 < cost0);
+  let state = +(cost1 < cost0);
   frame.fill(0);
   for (let bit = bits - 1; bit >= 0; bit--) {
     frame[bit >> 3] |= state << (7 - (bit & 7));

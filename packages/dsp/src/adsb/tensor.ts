@@ -35,7 +35,7 @@ function clusterLevels(): { low: number; high: number } {
     let highCount = 0;
     let highSum = 0;
     for (let n = 0; n < POINTS; n++) {
-      const isHigh = Number(envelope[n] >= middle);
+      const isHigh = +(envelope[n] >= middle);
       highCount += isHigh;
       highSum += isHigh * envelope[n];
     }

@@ -2,7 +2,7 @@ import { InputError } from '@radioprint/core';
 import { z } from 'zod';
 import { powerFromDb, type Complex } from '../iq.js';
 import { parseSettings } from '../settings.js';
-import { blockPower, estimateNoiseFloor, measureBlocks, type NoiseFloor } from './noise-floor.js';
+import { blockPower, estimateNoiseFloor, isBurstOver, measureBlocks, type NoiseFloor } from './noise-floor.js';
 import { searchBySegments, type Segment, type StreamSearch } from './segments.js';
 
 const burstDetectorSchema = z.strictObject({
@@ -70,9 +70,8 @@ export function createBurstDetector(options: BurstDetectorOptions = {}): StreamS
       const sample = start + Math.floor(body.findIndex((value) => !Number.isFinite(value)) / 2);
       throw new InputError(`Sample ${sample} is NaN or infinite. Check the capture's datatype and byte order.`);
     }
-    // A long burst can fill a segment, and a short last segment says little, so the one before has a say too.
     const ownFloor = estimateNoiseFloor(body, blocks, startRatio);
-    const floor = previousFloor && previousFloor.power < ownFloor.power ? previousFloor : ownFloor;
+    const floor = previousFloor && isBurstOver(ownFloor, previousFloor, endRatio) ? previousFloor : ownFloor;
     previousFloor = ownFloor;
 
     /** An edge lies in the block that first shows it, or in the one before. */

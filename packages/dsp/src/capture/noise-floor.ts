@@ -1,4 +1,4 @@
-import type { Complex } from '../iq.js';
+import { ZERO, type Complex } from '../iq.js';
 import { quantile } from '../quantile.js';
 
 /** The mean and variance of each run of samples. */
@@ -64,7 +64,7 @@ function idleBlocks(blocks: Blocks, candidates: number[], offset: Complex): numb
 
 function floorAmong(blocks: Blocks, candidates: number[]): NoiseFloor {
   const median = (of: number[], value: (block: number) => number) => quantile(of.length, (i) => value(of[i]), 0.5);
-  const weakest = idleBlocks(blocks, candidates, { re: 0, im: 0 });
+  const weakest = idleBlocks(blocks, candidates, ZERO);
   const offset = { re: median(weakest, (block) => blocks.re[block]), im: median(weakest, (block) => blocks.im[block]) };
   const power = median(idleBlocks(blocks, candidates, offset), (block) => blockPower(blocks, block, offset));
   return { offset, power };
@@ -99,4 +99,11 @@ export function estimateNoiseFloor(iq: Float32Array, blocks: Blocks, burstRatio:
   }
   // The noise is squelched, or below the converter's last bit.
   return { offset: floorAmong(blocks, constant).offset, power: quantizationPower(iq) };
+}
+
+/** Whether `floor` is really a burst that fills its segment, judging by the floor of the segment before. */
+export function isBurstOver(floor: NoiseFloor, before: NoiseFloor, ratio: number): boolean {
+  const powerAbout = ({ offset, power }: NoiseFloor, { re, im }: Complex) =>
+    (power === Infinity ? 0 : power) + (offset.re - re) ** 2 + (offset.im - im) ** 2;
+  return powerAbout(floor, before.offset) > ratio * before.power && powerAbout(floor, ZERO) > powerAbout(before, ZERO);
 }
