@@ -42,19 +42,21 @@ export function releaseTasks(db: Database, queue: string): Promise<Delivery[]> {
       WITH under_way AS (
         SELECT study_id, count(*) AS tasks FROM task JOIN study_task ON task_key = key
         WHERE status IN ('queued', 'running') GROUP BY study_id
-      ), chosen AS (
+      ), wanted AS (
         SELECT next.key, coalesce(under_way.tasks, 0) + row_number() OVER (PARTITION BY study.id ORDER BY next.position) AS turn
         FROM study LEFT JOIN under_way ON under_way.study_id = study.id
         CROSS JOIN LATERAL (
           SELECT key, position FROM study_task JOIN task ON key = task_key
           WHERE study_id = study.id AND status = 'ready' AND queue = ${queue} ORDER BY position LIMIT ${room}
         ) next
-        WHERE study.active_until > now() ORDER BY turn, study.id LIMIT ${room}
+        WHERE study.active_until > now()
+      ), chosen AS (
+        SELECT key, min(turn) AS turn FROM wanted GROUP BY key ORDER BY turn, key LIMIT ${room}
       ), released AS (
         UPDATE task SET status = 'queued', deliveries = deliveries + 1 FROM chosen
         WHERE task.key = chosen.key AND task.status = 'ready' RETURNING task.key, queue, deliveries, turn
       )
-      SELECT key, queue, deliveries FROM released ORDER BY turn`;
+      SELECT key, queue, deliveries FROM released ORDER BY turn, key`;
   });
 }
 
