@@ -1,0 +1,11 @@
+export { check } from './check.js';
+export { expandGrid, type Cell, type Grid } from './grid.js';
+export { keyOf } from './keys.js';
+export { embeddingsKey, planStudy, queueOf, type HashedDataset, type PlannedTask, type StudyPlan } from './plan.js';
+export type { Roles } from './roles.js';
+export { nameSchema, type CellSettings, type DatasetSettings } from './settings.js';
+export type { SplitSettings } from './split-settings.js';
+export { drawSplit, type LabelledBursts, type Split } from './split.js';
+export { summarize, type Summary } from './statistics.js';
+export { MAX_STUDY_BYTES, parseOverride, parseStudyText } from './study-text.js';
+export { modelSpecOf, trainingRecipe, type RunSettings, type TaskSpec, type TrainingRecipe } from './tasks.js';

@@ -1,0 +1,65 @@
+import type { DatasetIndex } from '@radioprint/datasets';
+import { modelCost, type ModelSpec } from '@radioprint/models';
+import type { CellSettings } from './settings.js';
+import type { SideSizes } from './split.js';
+
+/** What one run depends on, besides its dataset and its repeat. */
+export type RunSettings = Omit<CellSettings, 'dataset'>;
+
+/** A detector shapes a training only by asking for a jointly trained head. */
+export type TrainingRecipe = Omit<RunSettings, 'detector'> & { jointOva: boolean };
+
+export function trainingRecipe(settings: RunSettings): TrainingRecipe {
+  const { input, split, network, training, augment, loss, detector, seed, engine } = settings;
+  const jointOva = detector.kind === 'ova' && detector.mode === 'joint';
+  return { input, split, network, training, augment, loss, jointOva, seed, engine };
+}
+
+export function modelSpecOf(
+  { network, loss, jointOva }: TrainingRecipe,
+  dataset: DatasetIndex,
+  classes: number,
+): ModelSpec {
+  return { network, loss, jointOva, inputShape: dataset.shape, classes };
+}
+
+export type TaskSpec = { repeat: number } & (
+  | { kind: 'train' | 'embed'; recipe: TrainingRecipe }
+  | { kind: 'evaluate'; recipe: TrainingRecipe; detector: RunSettings['detector']; keepScores: boolean }
+);
+
+export interface Estimate {
+  estimatedSeconds: number;
+  estimatedBytes: number;
+}
+
+// A nominal core. Only the proportions matter: the time left and `plan` scale them by what has been measured.
+const MULTIPLY_ADDS_PER_SECOND = 20e9;
+const SECONDS_PER_STEP = 5e-4;
+const SECONDS_PER_TASK = 0.1;
+/** Burst, truth, decision and identity as int32, and the score as float64. */
+const SCORE_BYTES = 24;
+
+export function estimator(model: ModelSpec, { epochs, batch }: TrainingRecipe['training']) {
+  const { parameters, featureSize, multiplyAdds } = modelCost(model);
+  const forwardSeconds = (bursts: number) => (bursts * multiplyAdds) / MULTIPLY_ADDS_PER_SECOND;
+  return (spec: TaskSpec, { train, validation, test }: SideSizes): Estimate => {
+    if (spec.kind === 'train') {
+      // A backward pass costs two forward passes.
+      const epochSeconds = 3 * forwardSeconds(train) + Math.ceil(train / batch) * SECONDS_PER_STEP;
+      return {
+        estimatedSeconds: SECONDS_PER_TASK + epochs * epochSeconds,
+        estimatedBytes: 4 * parameters + 150 * epochs,
+      };
+    }
+    const bursts = train + validation + test;
+    const detectorBytes = 20 * featureSize * model.classes;
+    return {
+      estimatedSeconds: SECONDS_PER_TASK + forwardSeconds(bursts),
+      estimatedBytes:
+        spec.kind === 'evaluate'
+          ? detectorBytes + (spec.keepScores ? SCORE_BYTES * test : 0)
+          : 4 * bursts * (featureSize + model.classes + 2),
+    };
+  };
+}
