@@ -1,0 +1,34 @@
+import type { Dataset } from '@radioprint/datasets';
+import type { Engine } from '@radioprint/engine';
+import type { EpochRecord, Model } from '@radioprint/models';
+import { drawSplit, trainingRecipe, type RunSettings, type Split } from '@radioprint/study';
+import { embedSplit } from './embed.js';
+import { evaluateDetector, type Evaluation } from './evaluate.js';
+import { trainExtractor } from './train.js';
+
+export interface RunOutcome {
+  split: Split;
+  model: Model;
+  curve: EpochRecord[];
+  /** Absent when the training diverged. */
+  evaluation?: Evaluation;
+}
+
+/** One cell in one repeat, with the same result as that run has in a study. */
+export async function runCell(
+  engine: Engine,
+  dataset: Dataset,
+  settings: RunSettings,
+  repeat: number,
+): Promise<RunOutcome> {
+  const split = drawSplit(dataset, settings.split, settings.seed, repeat);
+  const { model, curve, diverged } = await trainExtractor(engine, dataset, split, trainingRecipe(settings), repeat);
+  if (diverged) return { split, model, curve };
+  const embeddings = await embedSplit(engine, model, dataset, split, settings.input);
+  return {
+    split,
+    model,
+    curve,
+    evaluation: await evaluateDetector(engine, model, settings.detector, split, embeddings),
+  };
+}
