@@ -5,3 +5,8 @@ import { join, resolve } from 'node:path';
 export function radioprintHome(): string {
   return resolve(process.env.RADIOPRINT_HOME || join(homedir(), '.radioprint'));
 }
+
+/** Datasets by hash. Anything in it can be fetched, read or simulated again. */
+export function cacheFolder(): string {
+  return join(radioprintHome(), 'cache');
+}

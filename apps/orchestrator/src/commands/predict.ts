@@ -1,0 +1,103 @@
+import { existsSync } from 'node:fs';
+import { InputError } from '@radioprint/core';
+import { importOptionsSchema, openDataset, openRecordings, type Dataset } from '@radioprint/datasets';
+import { createEngine } from '@radioprint/engine';
+import { deserializeModel } from '@radioprint/models';
+import type { Detections } from '@radioprint/openset';
+import { authenticate, decodeAuthenticator, embedFromDataset } from '@radioprint/pipeline';
+import { artifactsOf, findDataset, findRun, readArtifact, type Database } from '@radioprint/store';
+import { check, nameSchema, type TaskSpec } from '@radioprint/study';
+import { withDatabase } from '../connection.js';
+import { cacheSource, cacheStored } from '../dataset-cache.js';
+import { note, plural, print } from '../output.js';
+import { toCsv } from '../report/tables.js';
+
+const BURSTS_PER_PASS = 16_384;
+
+async function loadRun(db: Database, id: string) {
+  const { evaluation, training } = await findRun(db, id);
+  if (evaluation.status !== 'succeeded') {
+    throw new InputError(
+      `Run ${id} has no model, because it is ${evaluation.status}. ${evaluation.reason ?? ''}`.trim(),
+    );
+  }
+  return {
+    input: (evaluation.spec as unknown as TaskSpec).recipe.input,
+    model: deserializeModel(await readArtifact(db, (await artifactsOf(db, training.key)).weights)),
+    authenticator: decodeAuthenticator(await readArtifact(db, (await artifactsOf(db, evaluation.key)).detector)),
+  };
+}
+
+async function locateDataset(db: Database, references: string[], flags: object): Promise<string> {
+  const options = check(importOptionsSchema, flags);
+  const [name] = references;
+  const mayBeName = references.length === 1 && Object.keys(options).length === 0 && nameSchema.safeParse(name).success;
+  if (mayBeName) {
+    // An imported name comes before a folder of the same name, which is often where it was imported from.
+    const imported = await findDataset(db, name).catch((error: unknown) => {
+      if (!existsSync(name)) throw error;
+    });
+    if (imported) return (await cacheStored(db, imported.hash)).path;
+  }
+  const source = await openRecordings(references, { ...options, allowUnlabelled: true });
+  const { path } = await cacheSource(source);
+  source.notes?.forEach((text) => note(text));
+  return path;
+}
+
+function predictionsOf(
+  dataset: Dataset,
+  bursts: Int32Array,
+  { labels, identities, scores }: Detections,
+  authorized: string[],
+) {
+  const { values, codes } = dataset.transmitters;
+  return Array.from(bursts, (burst, row) => ({
+    burst,
+    transmitter: values[codes[burst]] || null,
+    accepted: labels[row] < authorized.length,
+    decision: authorized.at(labels[row]) ?? 'unknown',
+    identity: authorized.at(identities[row]) ?? null,
+    score: scores[row],
+  }));
+}
+
+export async function predict(
+  id: string,
+  references: string[],
+  { format, ...flags }: { format: string },
+): Promise<void> {
+  const { input, model, authenticator, path } = await withDatabase(async (db) => ({
+    ...(await loadRun(db, id)),
+    path: await locateDataset(db, references, flags),
+  }));
+  const dataset = openDataset(path);
+  const [given, wanted] = [dataset.shape, model.spec.inputShape].map((shape) => shape.join('×'));
+  if (given !== wanted) {
+    throw new InputError(
+      `The bursts of ${references[0]} are ${given}, but run ${id} was trained on ${wanted}. ` +
+        'Read them with the options of its training data, such as --length or --window.',
+    );
+  }
+
+  const engine = await createEngine({ name: 'onnx' });
+  let accepted = 0;
+  for (let start = 0; start < dataset.bursts; start += BURSTS_PER_PASS) {
+    const bursts = new Int32Array(Math.min(BURSTS_PER_PASS, dataset.bursts - start)).map((_, row) => start + row);
+    const detections = authenticate(authenticator, await embedFromDataset(engine, model, dataset, bursts, input));
+    const predictions = predictionsOf(dataset, bursts, detections, authenticator.authorized);
+    accepted += predictions.filter((prediction) => prediction.accepted).length;
+    if (format === 'json') {
+      const isLast = start + bursts.length === dataset.bursts;
+      print(
+        `${start === 0 ? '[\n' : ''}${predictions.map((row) => JSON.stringify(row)).join(',\n')}${isLast ? '\n]' : ','}`,
+      );
+    } else {
+      print(
+        toCsv([...(start === 0 ? [Object.keys(predictions[0])] : []), ...predictions.map((row) => Object.values(row))]),
+      );
+    }
+  }
+  dataset.close();
+  note(`Accepted ${accepted.toLocaleString('en')} of ${plural(dataset.bursts, 'burst')}.`);
+}

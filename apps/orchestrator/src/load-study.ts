@@ -1,0 +1,76 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { dirname, parse, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { InputError } from '@radioprint/core';
+import { openDataset, openRecordings } from '@radioprint/datasets';
+import { findDataset } from '@radioprint/store';
+import {
+  expandGrid,
+  keyOf,
+  MAX_STUDY_BYTES,
+  parseOverride,
+  parseStudyText,
+  planStudy,
+  type DatasetSettings,
+  type HashedDataset,
+  type StudyPlan,
+} from '@radioprint/study';
+import type { Connect } from './connection.js';
+import { cacheSimulation, cacheSource, cacheStored, type CachedDataset } from './dataset-cache.js';
+import { note } from './output.js';
+
+const BUILT_IN = fileURLToPath(new URL('../studies/', import.meta.url));
+
+function findStudyFile(reference: string): string {
+  const stats = statSync(reference, { throwIfNoEntry: false });
+  if (stats && !stats.isDirectory()) {
+    if (stats.size <= MAX_STUDY_BYTES) return reference;
+    throw new InputError(`${reference} is too large for a study file, whose limit is 1 MiB. Is it the dataset?`);
+  }
+  const builtIn = readdirSync(BUILT_IN).map((file) => parse(file).name);
+  if (builtIn.includes(reference)) return resolve(BUILT_IN, `${reference}.yaml`);
+  throw new InputError(
+    `There is no study file "${reference}". Give a YAML or JSON file, or one of: ${builtIn.join(', ')}.`,
+  );
+}
+
+async function cacheDataset(settings: DatasetSettings, folder: string, connect: Connect): Promise<CachedDataset> {
+  if ('simulate' in settings) return cacheSimulation(settings);
+  if ('name' in settings) {
+    const db = await connect();
+    return cacheStored(db, (await findDataset(db, settings.name)).hash);
+  }
+  // A study written on Windows may separate folders with backslashes.
+  const locate = (path: string) => resolve(folder, path.replaceAll('\\', '/'));
+  const { path, labelsFile, ...options } = settings;
+  const source = await openRecordings([locate(path)], { ...options, labelsFile: labelsFile && locate(labelsFile) });
+  const dataset = await cacheSource(source);
+  source.notes?.forEach((text) => note(text));
+  return dataset;
+}
+
+export interface LoadedStudy {
+  plan: StudyPlan;
+  datasets: (CachedDataset & HashedDataset)[];
+}
+
+/** Reads and checks a study and its datasets, and plans it. Nothing is stored in the database. */
+export async function loadStudy(reference: string, assignments: string[], connect: Connect): Promise<LoadedStudy> {
+  const file = findStudyFile(reference);
+  const overrides = assignments.map(parseOverride);
+  try {
+    const grid = expandGrid(parseStudyText(new TextDecoder().decode(readFileSync(file))), overrides, parse(file).name);
+    const datasets = new Map<string, LoadedStudy['datasets'][number]>();
+    for (const { settings } of grid.cells) {
+      const key = keyOf(settings.dataset);
+      if (datasets.has(key)) continue;
+      const cached = await cacheDataset(settings.dataset, dirname(file), connect);
+      const index = openDataset(cached.path);
+      index.close();
+      datasets.set(key, { ...cached, index });
+    }
+    return { plan: planStudy(grid, (settings) => datasets.get(keyOf(settings))!), datasets: [...datasets.values()] };
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${reference}: ${error.message}`, { cause: error }) : error;
+  }
+}

@@ -1,0 +1,48 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+
+/** The first format is the default. */
+export const formatOption = (...formats: string[]) =>
+  new Option('--format <format>', 'how to print the result').choices(formats).default(formats[0]);
+
+export function parseNumber(text: string): number {
+  if (text.trim() === '' || !Number.isFinite(Number(text)))
+    throw new InvalidArgumentError('Give a number, such as 256 or 2e6.');
+  return Number(text);
+}
+
+const MAX_SLOTS = 1024;
+
+export function addStudyOptions(command: Command): Command {
+  const parseSlots = (text: string) => {
+    const slots = Number(text);
+    if (Number.isInteger(slots) && slots >= 1 && slots <= MAX_SLOTS) return slots;
+    throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_SLOTS}.`);
+  };
+  return command
+    .argument('<study>', 'a YAML or JSON file, or a built-in name such as quickstart')
+    .option(
+      '--set <key=value>',
+      'change a setting, as in training.epochs=5; may be repeated',
+      (next, all: string[]) => [...all, next],
+      [],
+    )
+    .option('--slots <count>', 'tasks to compute at once (default: one per core)', parseSlots);
+}
+
+/** Adds a flag for each import option. That loads the readers, so it waits until `command` is the one called. */
+export function addImportOptions(command: Command): Command {
+  command.parent!.hook('preSubcommand', async (_parent, called) => {
+    if (called !== command) return;
+    const { importOptionsSchema } = await import('@radioprint/datasets');
+    for (const [key, field] of Object.entries(importOptionsSchema.shape)) {
+      const flag = `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+      const { type } = field.unwrap();
+      const option = new Option(
+        type === 'boolean' ? flag : `${flag} <${type === 'number' ? 'number' : 'value'}>`,
+        field.description,
+      );
+      command.addOption(type === 'number' ? option.argParser(parseNumber) : option);
+    }
+  });
+  return command;
+}

@@ -1,0 +1,63 @@
+import { InputError, nearestName } from '@radioprint/core';
+import { listFailures, readResults, type Database, type Study } from '@radioprint/store';
+import { note, plural, print, printJson } from '../output.js';
+import { aggregate, type Report } from './aggregate.js';
+import { cellCsv, cellTable, runCsv, runTable } from './layout.js';
+import { TABLE_WRITERS, type Format } from './tables.js';
+
+// Macro F1 is high even when nothing is rejected, so the false-accept rate always stands beside it.
+const HEADLINE_METRICS = ['f1', 'knownRecall', 'falseAcceptRate', 'auroc'];
+
+export interface ReportOptions {
+  format: Format;
+  runs?: boolean;
+  /** Names separated by commas, or `all`. */
+  metrics?: string;
+}
+
+function chooseMetrics(report: Report, { format, metrics }: ReportOptions): string[] {
+  if (metrics === 'all' || (!metrics && (format === 'csv' || format === 'json'))) return report.metrics;
+  const chosen = metrics?.split(',').map((name) => name.trim()) ?? HEADLINE_METRICS;
+  const stranger = chosen.find((name) => !report.metrics.includes(name));
+  if (stranger === undefined) return chosen;
+  throw new InputError(
+    `There is no metric "${stranger}". Did you mean "${nearestName(stranger, report.metrics)}"? ` +
+      `This study has ${report.metrics.join(', ')}.`,
+  );
+}
+
+function narrowed<Row extends { metrics: Record<string, unknown> }>(rows: Row[], metrics: string[]) {
+  return rows.map((row) => ({ ...row, metrics: Object.fromEntries(metrics.map((name) => [name, row.metrics[name]])) }));
+}
+
+/** Says why the table has gaps, and what its runs warned of. */
+function noteCaveats(report: Report, metrics: string[]): void {
+  const gaps = new Set<string>();
+  for (const cell of report.cells.filter(({ n }) => n > 0)) {
+    for (const name of metrics) {
+      const { n, reason } = cell.metrics[name];
+      if (n === 0) gaps.add(`${name} is undefined where ${reason}.`);
+      else if (n < cell.n) gaps.add(`${name} is undefined in some runs, which its mean leaves out.`);
+    }
+  }
+  gaps.forEach((gap) => note(gap));
+  const warned = report.runs.filter((run) => run.warnings.length > 0);
+  if (warned.length > 0)
+    note(`${plural(warned.length, 'run')} warned, such as ${warned[0].id}: ${warned[0].warnings[0]}`);
+}
+
+export async function printReport(db: Database, study: Study, options: ReportOptions): Promise<void> {
+  const report = aggregate(study, await readResults(db, study.id));
+  const metrics = chooseMetrics(report, options);
+  if (options.format === 'json') {
+    const runs = options.runs ? narrowed(report.runs, metrics) : undefined;
+    printJson({ ...report, metrics, cells: narrowed(report.cells, metrics), runs });
+  } else if (options.format === 'csv') {
+    print((options.runs ? runCsv : cellCsv)(report, metrics));
+  } else {
+    print(TABLE_WRITERS[options.format]((options.runs ? runTable : cellTable)(report, metrics)));
+    noteCaveats(report, metrics);
+  }
+  for (const { runs, status, reason } of await listFailures(db, study.id))
+    note(`${plural(runs, 'run')} ${status}. ${reason}`);
+}
