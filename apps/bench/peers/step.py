@@ -1,0 +1,68 @@
+"""A PyTorch training loop for the step benchmarks: as a plain script would have it, or the fastest of several set-ups."""
+
+import itertools
+import sys
+from pathlib import Path
+
+import torch
+from serve import serve, timed
+
+# The same modules that the tests of @radioprint/models are checked against.
+sys.path.append(str(Path(__file__).parents[3] / "packages/models/reference"))
+from pytorch_models import Model, channels_first
+
+torch.set_num_threads(1)
+
+
+def make_epoch(spec, batch, steps, fused=False, channels_last=False, onednn=True, compiled=False):
+    model = Model(spec, as_images=channels_last)
+    bursts = channels_first(torch.randn(batch * steps, *spec["inputShape"]), as_images=channels_last).contiguous()
+    labels = torch.randint(spec["classes"], (len(bursts),))
+    if channels_last:
+        model, bursts = model.to(memory_format=torch.channels_last), bursts.contiguous(memory_format=torch.channels_last)
+    optimizer = torch.optim.Adam(model.parameters(), lr=1e-4, fused=fused)
+    forward = torch.compile(model) if compiled else model
+
+    def epoch():
+        torch.backends.mkldnn.enabled = onednn
+        total_loss, correct = 0, 0
+        for rows in torch.randperm(len(bursts)).view(steps, batch):
+            optimizer.zero_grad()
+            loss, _, logits = forward(bursts[rows], labels[rows])
+            loss.backward()
+            optimizer.step()
+            total_loss += loss.detach()
+            correct += (logits.argmax(1) == labels[rows]).sum()
+        return float(total_loss), int(correct)
+
+    return epoch
+
+
+def fastest(spec, batch, steps, candidates):
+    epochs = [make_epoch(spec, batch, steps, **options) for options in candidates]
+    rounds = [[timed(epoch) for epoch in epochs] for _ in range(4)]
+    best = min(range(len(epochs)), key=lambda i: min(times[i] for times in rounds))
+    return candidates[best], epochs[best]
+
+
+def prepare(spec, batch, steps, tune):
+    """Chooses the set-up, and names it."""
+    global run_epoch, steps_per_epoch
+    options, steps_per_epoch = {}, steps
+    if tune:
+        eager = [dict(fused=True, channels_last=a, onednn=b) for a, b in itertools.product([False, True], repeat=2)]
+        options, run_epoch = fastest(spec, batch, steps, eager)
+        try:
+            options, run_epoch = fastest(spec, batch, steps, [options, {**options, "compiled": True}])
+        except torch._dynamo.exc.BackendCompilerFailed as error:
+            print(f"torch.compile was left out: {str(error).splitlines()[0]}")
+    else:
+        run_epoch = make_epoch(spec, batch, steps)
+    return ", ".join([f"PyTorch {torch.__version__}", *(name for name, is_on in options.items() if is_on)])
+
+
+def step_time():
+    return timed(run_epoch) / steps_per_epoch
+
+
+serve(prepare, step_time)

@@ -1,0 +1,12 @@
+import type { Benchmark } from './benchmark.js';
+import { stepBenchmark } from './step.js';
+
+/** By the name given on the command line. */
+export const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
+  'step-cnn': stepBenchmark({ kind: 'adsb-cnn' }, [32, 32, 3], { batch: 128, steps: 12 }),
+  'step-resnet8': stepBenchmark({ kind: 'resnet1d', width: 8 }, [1024, 2], { batch: 100, steps: 20 }),
+  'step-resnet16': stepBenchmark({ kind: 'resnet1d', width: 16 }, [1024, 2], { batch: 100, steps: 10 }),
+  'step-resnet64': stepBenchmark({ kind: 'resnet1d', width: 64 }, [1024, 2], { batch: 100, steps: 2 }),
+  'step-resnet8-short': stepBenchmark({ kind: 'resnet1d', width: 8 }, [128, 2], { batch: 64, steps: 40 }),
+  'step-resnet16-short': stepBenchmark({ kind: 'resnet1d', width: 16 }, [90, 2], { batch: 64, steps: 40 }),
+};

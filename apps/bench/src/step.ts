@@ -1,0 +1,80 @@
+import { createMatrix, Random } from '@radioprint/core';
+import { createEngine, sizeOf } from '@radioprint/engine';
+import {
+  modelCost,
+  releasePrograms,
+  trainModel,
+  type ModelSpec,
+  type NetworkSettings,
+  type TrainingData,
+} from '@radioprint/models';
+import { interleave, versus, type Benchmark } from './benchmark.js';
+import { TUNED_MALLOC, withPython } from './python.js';
+
+const CLASSES = 10;
+
+function noise(rows: number, cols: number): TrainingData {
+  const random = new Random(['step benchmark']);
+  const samples = createMatrix(rows, cols);
+  for (let i = 0; i < samples.data.length; i++) samples.data[i] = random.normal();
+  return { samples, labels: new Int32Array(rows).map(() => random.integer(CLASSES)) };
+}
+
+/**
+ * One training step with AAMSoftmax on one thread, beside PyTorch. Both sides time an epoch of `steps` steps of their
+ * real loop: shuffling, gathering batches, dropout, forward, backward, Adam, and the running loss and accuracy.
+ */
+export function stepBenchmark(
+  network: NetworkSettings,
+  inputShape: number[],
+  { batch, steps }: { batch: number; steps: number },
+): Benchmark {
+  return async () => {
+    const spec: ModelSpec = {
+      network,
+      loss: { kind: 'aam', s: 3, m: 1 },
+      inputShape,
+      classes: CLASSES,
+      jointOva: false,
+    };
+    const data = noise(batch * steps, sizeOf(inputShape));
+    const engine = await createEngine({ name: 'onnx', device: 'cpu', threads: 1 });
+
+    // The first epoch also draws the weights, so the second is the one timed.
+    async function ours(): Promise<number> {
+      const ends: number[] = [];
+      await trainModel(engine, spec, data, {
+        training: { epochs: 2, batch, learningRate: 1e-4, schedule: 'constant' },
+        random: new Random([0]),
+        onEpoch: () => ends.push(performance.now()),
+      });
+      return (ends[1] - ends[0]) / steps;
+    }
+
+    try {
+      return await withPython('step.py', (stock) =>
+        withPython(
+          'step.py',
+          async (tuned) => {
+            await stock.call('prepare', { spec, batch, steps, tune: false });
+            const setUp = await tuned.call<string>('prepare', { spec, batch, steps, tune: true });
+            const times = await interleave({
+              ours,
+              tuned: () => tuned.call('step_time'),
+              stock: () => stock.call('step_time'),
+            });
+            // Forward, input gradient and weight gradient, at two operations for each multiply-add.
+            const gigaflops = (6 * batch * modelCost(spec).multiplyAdds) / times.ours / 1e6;
+            return {
+              ...versus(times.ours, times.tuned),
+              details: { peer: setUp, 'stock ms': times.stock, 'our GFLOP/s': gigaflops },
+            };
+          },
+          TUNED_MALLOC,
+        ),
+      );
+    } finally {
+      await releasePrograms(engine);
+    }
+  };
+}
