@@ -17,7 +17,7 @@ export type Compute = (tf: TensorFlow, ...inputs: Tensor[]) => Tensor | Tensor[]
 export const referenceProgram = (definition: ProgramDefinition): Program => createEagerProgram(tf, 'cpu', definition);
 
 /** The graph that is made for `provider`, run on the CPU. */
-export const onnxProgram = (definition: ProgramDefinition, provider: Provider = 'cpu'): Promise<Program> =>
+export const onnxProgram = async (definition: ProgramDefinition, provider: Provider = 'cpu'): Promise<Program> =>
   compileProgram(definition, { device: 'cpu', threads: 1 }, record(definition, provider));
 
 export function definitionOf(shapes: readonly (readonly number[])[], compute: Compute): ProgramDefinition {
