@@ -60,11 +60,13 @@ export async function loadStudy(reference: string, assignments: string[], connec
   const overrides = assignments.map(parseOverride);
   try {
     const grid = expandGrid(parseStudyText(new TextDecoder().decode(readFileSync(file))), overrides, parse(file).name);
+    // A path in the file is relative to the file, and one typed on the command line to where it was typed.
+    const folder = assignments.some((assignment) => /^dataset\b.*\bpath\b/is.test(assignment)) ? '.' : dirname(file);
     const datasets = new Map<string, LoadedStudy['datasets'][number]>();
     for (const { settings } of grid.cells) {
       const key = keyOf(settings.dataset);
       if (datasets.has(key)) continue;
-      const cached = await cacheDataset(settings.dataset, dirname(file), connect);
+      const cached = await cacheDataset(settings.dataset, folder, connect);
       const index = openDataset(cached.path);
       index.close();
       datasets.set(key, { ...cached, index });

@@ -10,6 +10,9 @@ export function parseNumber(text: string): number {
   return Number(text);
 }
 
+/** For an option that may be repeated. */
+export const collect = (next: string, all: string[]) => [...all, next];
+
 const MAX_SLOTS = 1024;
 
 export function addStudyOptions(command: Command): Command {
@@ -20,12 +23,7 @@ export function addStudyOptions(command: Command): Command {
   };
   return command
     .argument('<study>', 'a YAML or JSON file, or a built-in name such as quickstart')
-    .option(
-      '--set <key=value>',
-      'change a setting, as in training.epochs=5; may be repeated',
-      (next, all: string[]) => [...all, next],
-      [],
-    )
+    .option('--set <key=value>', 'change a setting, as in training.epochs=5; may be repeated', collect, [])
     .option('--slots <count>', 'tasks to compute at once (default: one per core)', parseSlots);
 }
 

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { addImportOptions, addStudyOptions, formatOption, parseNumber } from './options.js';
+import { addImportOptions, addStudyOptions, collect, formatOption, parseNumber } from './options.js';
 import { CODE_VERSION } from './version.js';
 
 const REPORT_FORMATS = ['table', 'json', 'csv', 'markdown', 'latex'];
@@ -30,7 +30,22 @@ function addStudyCommands(program: Command): void {
     .addOption(formatOption(...REPORT_FORMATS))
     .option('--runs', 'list each run')
     .option('--metrics <names>', 'metrics separated by commas, or all')
+    .option('--columns <axis>', "a column for each of this axis's values")
     .action(lazily(() => import('./commands/report.js'), 'report'));
+  program
+    .command('compare')
+    .description("test each cell's paired difference from a baseline")
+    .argument('<name>', 'NAME, or NAME@REVISION')
+    .option(
+      '--baseline <axis=value>',
+      'as in loss.kind=softmax, or the name of a variant; may be repeated',
+      collect,
+      [],
+    )
+    .option('--baseline-study <name>', 'take the baseline from another study')
+    .option('--metrics <names>', 'metrics separated by commas, or all (default: f1)')
+    .addOption(formatOption(...REPORT_FORMATS))
+    .action(lazily(() => import('./commands/compare.js'), 'compare'));
   program
     .command('status')
     .description('show progress, failures and workers')

@@ -1,3 +1,4 @@
+import { InputError, nearestName } from '@radioprint/core';
 import { METRIC_NAMES } from '@radioprint/openset';
 import type { RunResult, Study, StudyResults } from '@radioprint/store';
 import { summarize, type Summary } from '@radioprint/study';
@@ -17,6 +18,8 @@ export interface CellReport {
 
 export interface RunReport extends Pick<RunResult, 'id' | 'repeat' | 'status' | 'warnings' | 'metrics'> {
   settings: AxisValues;
+  /** Equal for runs that can be paired. */
+  split: string;
   authorized: string[];
   unknown: string[];
   /** Why a metric is null. */
@@ -78,7 +81,7 @@ export function aggregate(study: Study, results: StudyResults): Report {
   for (const run of results.runs) {
     const { id, cellPosition, repeat, status, warnings } = run;
     const { authorized, unknown } = splits.get(run.splitKey)!;
-    const identity = { id, settings: settings[cellPosition], repeat, status, authorized, unknown };
+    const identity = { id, settings: settings[cellPosition], repeat, status, split: run.splitKey, authorized, unknown };
     runsByCell[cellPosition].push({ ...identity, ...reportRun(run, metrics), warnings });
   }
   return {
@@ -90,4 +93,16 @@ export function aggregate(study: Study, results: StudyResults): Report {
     cells: runsByCell.map((runs, position) => reportCell(settings[position], runs, metrics)),
     runs: runsByCell.flat(),
   };
+}
+
+/** Reads `all`, or names separated by commas. */
+export function chooseMetrics(report: Report, names: string): string[] {
+  if (names === 'all') return report.metrics;
+  const chosen = [...new Set(names.split(',').map((name) => name.trim()))];
+  const stranger = chosen.find((name) => !report.metrics.includes(name));
+  if (stranger === undefined) return chosen;
+  throw new InputError(
+    `There is no metric "${stranger}". Did you mean "${nearestName(stranger, report.metrics)}"? ` +
+      `This study has ${report.metrics.join(', ')}.`,
+  );
 }

@@ -1,32 +1,9 @@
+import { InputError } from '@radioprint/core';
 import type { Summary } from '@radioprint/study';
 import type { AxisValues, Report } from './aggregate.js';
+import { axisColumns, sectionOf, valueText } from './axes.js';
+import type { Comparison } from './compare.js';
 import { toCsv, type Table } from './tables.js';
-
-function valueText(value: unknown): string {
-  if (value === undefined) return '';
-  if (Array.isArray(value)) return value.map(valueText).join(', ') || 'none';
-  if (typeof value !== 'object' || value === null) return String(value as string | number | boolean | null);
-  const { kind, ...fields } = value as AxisValues;
-  const named = Object.entries(fields).map(([key, field]) => `${key}=${valueText(field)}`);
-  return [valueText(kind), ...named].join(' ').trim();
-}
-
-/** A column per axis, except that the fields of a loss, detector or network stand with its kind: "aam s=3 m=1". */
-function axisColumns(axes: string[]): { header: string[]; cellsOf(settings: AxisValues): string[] } {
-  const sectionOf = (axis: string) => axis.split('.')[0];
-  const header = [...new Set(axes.map((axis) => (axes.includes(`${sectionOf(axis)}.kind`) ? sectionOf(axis) : axis)))];
-  const fieldsOf = (settings: AxisValues, section: string) =>
-    Object.entries(settings).flatMap(([axis, value]) =>
-      sectionOf(axis) === section ? [[axis.split('.')[1], value] as const] : [],
-    );
-  return {
-    header,
-    cellsOf: (settings) =>
-      header.map((column) =>
-        valueText(axes.includes(column) ? settings[column] : Object.fromEntries(fieldsOf(settings, column))),
-      ),
-  };
-}
 
 const decimal = (value: number | null) => value?.toFixed(3) ?? 'n/a';
 const meanAndStd = ({ mean, std }: Summary) => (std === null ? decimal(mean) : `${decimal(mean)} ± ${decimal(std)}`);
@@ -43,6 +20,76 @@ export function cellTable(report: Report, metrics: string[]): Table {
       ...axes.cellsOf(cell.settings),
       `${cell.n} of ${cell.planned}`,
       ...metrics.map((name) => meanAndStd(cell.metrics[name])),
+    ]),
+  };
+}
+
+/** A column for each value of `axis`, as in Table 3 of Huang et al., and a row for each metric of the other axes' values. */
+export function pivotTable(report: Report, metrics: string[], axis: string): Table {
+  // `loss` stands for loss.kind with its fields.
+  const across = report.axes.filter((name) => name === axis || sectionOf(name) === axis);
+  if (across.length === 0) {
+    throw new InputError(
+      `--columns ${axis} is not an axis of this study. Its axes are: ${report.axes.join(', ') || 'none'}.`,
+    );
+  }
+  const [columnAxes, rowAxes] = [across, report.axes.filter((name) => !across.includes(name))].map(axisColumns);
+  const columns = new Set<string>();
+  const rows = new Map<string, { labels: string[]; entries: Map<string, string> }>();
+  for (const cell of report.cells) {
+    const column = columnAxes.cellsOf(cell.settings).join(' ');
+    columns.add(column);
+    for (const name of metrics) {
+      const labels = [...rowAxes.cellsOf(cell.settings), name];
+      const row = rows.get(JSON.stringify(labels)) ?? { labels, entries: new Map<string, string>() };
+      row.entries.set(
+        column,
+        meanAndStd(cell.metrics[name]) + (cell.n < cell.planned ? ` (${cell.n} of ${cell.planned})` : ''),
+      );
+      rows.set(JSON.stringify(labels), row);
+    }
+  }
+  const { planned } = report.cells[0];
+  return {
+    title: titleOf(
+      report,
+      `by ${axis}, ${planned > 1 ? `mean ± standard deviation over ${planned} repeats` : 'one repeat'}`,
+    ),
+    header: [...rowAxes.header, 'metric', ...columns],
+    rows: [...rows.values()].map(({ labels, entries }) => [
+      ...labels,
+      ...[...columns].map((column) => entries.get(column) ?? ''),
+    ]),
+  };
+}
+
+export function comparisonTable(report: Report, { comparisons }: Comparison, against: string): Table {
+  const axes = axisColumns(report.axes);
+  const signed = (value: number | null) => (value !== null && value >= 0 ? '+' : '') + decimal(value);
+  const probability = (p: number | null) => p?.toPrecision(2) ?? 'n/a';
+  return {
+    title: titleOf(report, `paired differences from ${against}`),
+    header: [
+      ...axes.header,
+      'metric',
+      'n',
+      'mean',
+      'baseline',
+      'difference',
+      '95% interval',
+      'Holm p (t)',
+      'Holm p (Wilcoxon)',
+    ],
+    rows: comparisons.map((row) => [
+      ...axes.cellsOf(row.settings),
+      row.metric,
+      `${row.n} of ${row.planned}`,
+      decimal(row.mean),
+      decimal(row.baselineMean),
+      signed(row.difference),
+      row.ci95?.map(signed).join(' to ') ?? 'n/a',
+      probability(row.tHolmP),
+      probability(row.wilcoxonHolmP),
     ]),
   };
 }
@@ -96,6 +143,32 @@ export function runCsv({ axes, runs, simulated }: Report, metrics: string[]): st
       run.status,
       JSON.stringify(run.authorized),
       ...metrics.map((name) => run.metrics[name]),
+    ]),
+  ]);
+}
+
+export function comparisonCsv({ axes, simulated }: Report, { comparisons }: Comparison): string {
+  const fields = [
+    'metric',
+    'planned',
+    'n',
+    'mean',
+    'baselineMean',
+    'difference',
+    'tP',
+    'wilcoxonP',
+    'tHolmP',
+    'wilcoxonHolmP',
+  ] as const;
+  return toCsv([
+    [...axes, 'baseline', 'simulated', ...fields, 'ci95Low', 'ci95High'],
+    ...comparisons.map((row) => [
+      ...csvAxes(axes, row.settings),
+      valueText(row.baseline),
+      simulated,
+      ...fields.map((field) => row[field]),
+      row.ci95?.[0],
+      row.ci95?.[1],
     ]),
   ]);
 }

@@ -1,29 +1,20 @@
-import { InputError, nearestName } from '@radioprint/core';
+import { InputError } from '@radioprint/core';
 import { listFailures, readResults, type Database, type Study } from '@radioprint/store';
 import { note, plural, print, printJson } from '../output.js';
-import { aggregate, type Report } from './aggregate.js';
-import { cellCsv, cellTable, runCsv, runTable } from './layout.js';
+import { aggregate, chooseMetrics, type Report } from './aggregate.js';
+import { cellCsv, cellTable, pivotTable, runCsv, runTable } from './layout.js';
 import { TABLE_WRITERS, type Format } from './tables.js';
 
 // Macro F1 is high even when nothing is rejected, so the false-accept rate always stands beside it.
-const HEADLINE_METRICS = ['f1', 'knownRecall', 'falseAcceptRate', 'auroc'];
+const HEADLINE_METRICS = 'f1,knownRecall,falseAcceptRate,auroc';
 
 export interface ReportOptions {
   format: Format;
   runs?: boolean;
   /** Names separated by commas, or `all`. */
   metrics?: string;
-}
-
-function chooseMetrics(report: Report, { format, metrics }: ReportOptions): string[] {
-  if (metrics === 'all' || (!metrics && (format === 'csv' || format === 'json'))) return report.metrics;
-  const chosen = metrics?.split(',').map((name) => name.trim()) ?? HEADLINE_METRICS;
-  const stranger = chosen.find((name) => !report.metrics.includes(name));
-  if (stranger === undefined) return chosen;
-  throw new InputError(
-    `There is no metric "${stranger}". Did you mean "${nearestName(stranger, report.metrics)}"? ` +
-      `This study has ${report.metrics.join(', ')}.`,
-  );
+  /** An axis whose values become the columns. */
+  columns?: string;
 }
 
 function narrowed<Row extends { metrics: Record<string, unknown> }>(rows: Row[], metrics: string[]) {
@@ -48,14 +39,23 @@ function noteCaveats(report: Report, metrics: string[]): void {
 
 export async function printReport(db: Database, study: Study, options: ReportOptions): Promise<void> {
   const report = aggregate(study, await readResults(db, study.id));
-  const metrics = chooseMetrics(report, options);
+  const forMachines = options.format === 'json' || options.format === 'csv';
+  if (options.columns && (forMachines || options.runs)) {
+    throw new InputError('--columns lays out a table, markdown or latex summary. Leave out --runs, json and csv.');
+  }
+  const metrics = chooseMetrics(report, options.metrics ?? (forMachines ? 'all' : HEADLINE_METRICS));
   if (options.format === 'json') {
     const runs = options.runs ? narrowed(report.runs, metrics) : undefined;
     printJson({ ...report, metrics, cells: narrowed(report.cells, metrics), runs });
   } else if (options.format === 'csv') {
     print((options.runs ? runCsv : cellCsv)(report, metrics));
   } else {
-    print(TABLE_WRITERS[options.format]((options.runs ? runTable : cellTable)(report, metrics)));
+    const layOut = options.runs ? runTable : cellTable;
+    print(
+      TABLE_WRITERS[options.format](
+        options.columns ? pivotTable(report, metrics, options.columns) : layOut(report, metrics),
+      ),
+    );
     noteCaveats(report, metrics);
   }
   for (const { runs, status, reason } of await listFailures(db, study.id))
