@@ -1,0 +1,12 @@
+# Figure 6 of Huang et al. (2022), with the paper's recipe.
+# t-SNE of the features, with device 3 unknown. Draw it with `plot --kind tsne`.
+# It shares its training with huang-table3-paper.
+name: huang-figure6-paper
+dataset: { simulate: qpsk8, snrDb: 30 }
+split: { leaveOut: 3, train: 0.75, by: random }
+network: { kind: resnet1d, width: 64 }
+training: { epochs: 100, batch: 100, learningRate: 0.0001, schedule: constant }
+loss: { kind: aam, s: 10, m: 1 }
+detector: [{ kind: ova, threshold: 0.99 }, { kind: openmax }]
+repeats: 1
+seed: 1

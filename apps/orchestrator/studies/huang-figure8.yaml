@@ -1,0 +1,12 @@
+# Figure 8 of Huang et al. (2022), with a fast recipe.
+# Confusion matrices, with device 6 unknown. Draw it with `plot --kind confusion`.
+# It shares its trainings with huang-table3.
+name: huang-figure8
+dataset: { simulate: qpsk8, snrDb: 30 }
+split: { leaveOut: 6, train: 0.75, by: random }
+network: { kind: resnet1d, width: 8 }
+training: { epochs: 6, batch: 100, learningRate: 0.005, schedule: one-cycle }
+loss: [{ kind: softmax }, { kind: aam, s: 10, m: 1 }]
+detector: [{ kind: ova, threshold: 0.99 }, { kind: openmax }]
+repeats: 1
+seed: 1

@@ -1,0 +1,12 @@
+# An ablation that Huang et al. (2022) lack, with the paper's recipe.
+# OpenMAX's adaptive tail against fixed sizes, on a simulated fleet. It shares its trainings with huang-figure10-paper.
+# For the real recordings, add --set dataset.path=adsb-107loaded.mat.
+name: huang-tail-paper
+dataset: { simulate: adsb }
+split: { authorized: [5, 10, 21, 54], train: 0.6, by: random }
+network: { kind: adsb-cnn }
+training: { epochs: 100, batch: 128, learningRate: 0.0001, schedule: constant }
+loss: { kind: aam, s: 3, m: 1 }
+detector: { kind: openmax, tail: [adaptive, 5, 20, 50, 200] }
+repeats: 10
+seed: 1
