@@ -18,6 +18,9 @@ export interface BurstSource {
 /** Bursts with the same value in this column share samples or a parent, so a split must keep them on one side. */
 export const GROUP_COLUMN = 'burst';
 
+/** Names of columns that say under what conditions a burst was recorded, and that people split by. */
+export const CONDITION_NAME = /^(day|date|receiver|rx|location|position|session|distance)$/i;
+
 export const product = (sizes: readonly number[]) => sizes.reduce((total, size) => total * size, 1);
 
 export const formatShape = (shape: readonly number[]) => `(${shape.join(', ')})`;

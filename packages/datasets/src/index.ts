@@ -5,3 +5,6 @@ export { importOptionsSchema, type ImportOptions } from './options.js';
 export type { Column } from './stored/layout.js';
 export { openDataset, type Dataset, type DatasetIndex } from './stored/open.js';
 export { writeDataset } from './stored/write.js';
+export type { Box, NumericVariable, TextVariable, Variable } from './arrays/variable.js';
+export { openArrays, readArray, type ArrayFile } from './read-arrays.js';
+export { readCapture, type CaptureOptions, type CaptureReader } from './read-capture.js';

@@ -1,4 +1,4 @@
-import { GROUP_COLUMN, mapRecord, namedRecord, product } from './bursts.js';
+import { CONDITION_NAME, GROUP_COLUMN, mapRecord, namedRecord, product } from './bursts.js';
 import { listSome, plural } from './io/errors.js';
 import { BATCH_VALUES } from './limits.js';
 import type { Column } from './stored/layout.js';
@@ -22,7 +22,8 @@ const FEW_BURSTS = 20;
 /** Noise gives one extreme value, and a converter at its limit gives the same one again and again. */
 const CLIPPED_VALUES = 3;
 const CLIPPED_SHARE = 0.01;
-const CONDITIONS = /^(day|date|receiver|rx|location|session)$/i;
+/** Far above the range of any converter. */
+const IMPLAUSIBLE_VALUE = 1e15;
 
 interface Scan {
   energy: number;
@@ -49,6 +50,7 @@ export function inspectDataset(dataset: Dataset): DatasetSummary {
     warnings: [
       ...duplicateWarnings(scan, dataset.transmitters),
       ...silenceWarnings(scan),
+      ...rangeWarnings(scan),
       ...(shape.length === 2 ? clippingWarnings(scan) : []),
       ...classWarnings(transmitters),
       ...Object.entries(conditions).flatMap(([name, column]) => confoundWarnings(name, column, dataset.transmitters)),
@@ -126,6 +128,12 @@ function silenceWarnings({ peaks }: Scan): string[] {
   ];
 }
 
+function rangeWarnings({ peaks }: Scan): string[] {
+  const burst = peaks.findIndex((peak) => peak > IMPLAUSIBLE_VALUE);
+  if (burst < 0) return [];
+  return [`Burst ${burst} reaches ${peaks[burst].toPrecision(2)}, as samples do when read with the wrong datatype.`];
+}
+
 function clippingWarnings({ peaks, valuesAtPeak }: Scan): string[] {
   // Two's complement reaches -128 but only 127, so the positive limit is just under the peak.
   const limit = peaks.reduce((a, b) => Math.max(a, b));
@@ -149,7 +157,7 @@ function classWarnings(counts: Record<string, number>): string[] {
 }
 
 function confoundWarnings(name: string, column: Column, transmitters: Column): string[] {
-  if (!CONDITIONS.test(name)) return [];
+  if (!CONDITION_NAME.test(name)) return [];
   const firstSeen = new Int32Array(transmitters.values.length).fill(-1);
   const varied = new Set<number>();
   transmitters.codes.forEach((transmitter, burst) => {

@@ -1,3 +1,5 @@
+import { InputError } from '@radioprint/core';
+import { ADSB_MASKS } from '@radioprint/dsp';
 import { z } from 'zod';
 import { MAX_BURST_SAMPLES, MAX_BURSTS } from './limits.js';
 
@@ -18,6 +20,14 @@ export const importOptionsSchema = z.strictObject({
     .optional()
     .describe('sample type of a raw capture: cf32, ci16, ci8, cu8 or any complex SigMF datatype'),
   swapIq: z.boolean().optional().describe('the file stores Q before I'),
+  channel: z
+    .number()
+    .int()
+    .min(0)
+    .max(1023)
+    .optional()
+    .describe('which channel of a multi-channel SigMF recording, from 0'),
+  ignoreAnnotations: z.boolean().optional().describe('read a SigMF recording whole, not one burst per annotation'),
   rate: z
     .number()
     .positive()
@@ -29,8 +39,14 @@ export const importOptionsSchema = z.strictObject({
   window: sampleCount.optional().describe('cut each burst or capture into windows of this many samples'),
   hop: sampleCount.optional().describe('samples from one window to the next (default: the window, so no overlap)'),
   detect: z.boolean().optional().describe('find the bursts in a capture by their energy; needs a length or a window'),
+  thresholdDb: z
+    .number()
+    .min(1)
+    .max(200)
+    .optional()
+    .describe('how far above the noise a detected burst rises (default: 10)'),
   adsb: z.boolean().optional().describe('decode a 1090 MHz capture and label each message by its ICAO address'),
-  mask: text.optional().describe('the part of each ADS-B message to blank (default: address)'),
+  mask: z.enum(ADSB_MASKS).optional().describe('what to blank in each ADS-B message (default: address)'),
   equalized: z
     .enum(['no', 'yes', 'both'])
     .optional()
@@ -45,3 +61,21 @@ export type ReadOptions = ImportOptions & {
   /** For scoring new recordings: where nothing names the transmitter, it is ''. */
   allowUnlabelled?: boolean;
 };
+
+export const flagOf = (option: string) => `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+
+/** Keys that are not import options are ignored, so that a study's whole `dataset` can be passed. */
+export function checkOptions(options: ReadOptions): void {
+  const [issue] = importOptionsSchema.strip().safeParse(options).error?.issues ?? [];
+  if (issue) throw new InputError(`${flagOf(String(issue.path[0]))}: ${issue.message}.`);
+  const { hop, window, length, detect, thresholdDb, adsb, minBursts = 0, maxBursts = Infinity } = options;
+  const conflicts: [unknown, string][] = [
+    [hop && !window, '--hop needs --window, the number of samples in each window.'],
+    [window && length && window > length, `--window ${window} does not fit in --length ${length}.`],
+    [detect && !length && !window, '--detect needs --length or --window, because detected bursts differ in length.'],
+    [thresholdDb && !detect, '--threshold-db needs --detect.'],
+    [detect && adsb, '--adsb finds the messages itself. Leave out --detect.'],
+    [minBursts > maxBursts, `--min-bursts ${minBursts} is more than --max-bursts ${maxBursts}.`],
+  ];
+  for (const [holds, message] of conflicts) if (holds) throw new InputError(message);
+}

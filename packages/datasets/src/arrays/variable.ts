@@ -24,6 +24,12 @@ export interface NumericVariable extends Described {
   readonly complex: boolean;
   /** Whether the first axis varies fastest in what `read` returns. */
   readonly columnMajor: boolean;
+  /** MATLAB has no convention for which axis counts examples. */
+  readonly matlab?: boolean;
+  /** The shape of the blocks that the file compresses, each of which is expanded whole. */
+  readonly chunk?: readonly number[];
+  /** The real and imaginary parts, where the file keeps them apart. */
+  readonly parts?: readonly [NumericVariable, NumericVariable];
   /** The caller owns the result. */
   read(box: Box): Promise<Values>;
 }
@@ -41,9 +47,9 @@ export interface OtherVariable extends Described {
 /** An array in a file. Its elements are read only when asked for. */
 export type Variable = NumericVariable | TextVariable | OtherVariable;
 
-export const describeVariable = ({ name, shape, type }: Variable) => `${name} ${formatShape(shape)} ${type}`;
+export const describeVariable = ({ name, shape, type }: Variable) => `${name || 'array'} ${formatShape(shape)} ${type}`;
 
-export const wholeOf = ({ shape }: Described): Box => ({ start: shape.map(() => 0), count: shape });
+export const wholeOf = ({ shape }: Pick<Described, 'shape'>): Box => ({ start: shape.map(() => 0), count: shape });
 
 export const childName = (parent: string, child: string | number) => (parent ? `${parent}.${child}` : `${child}`);
 
@@ -84,7 +90,8 @@ export interface Packing {
 }
 
 /** Under this many bytes, skipping a gap costs more than reading it. */
-const SHORT_GAP_BYTES = 256;
+const SHORT_GAP_BYTES = 1024;
+const BLOCK_BYTES = 2 ** 16;
 
 /** The items of `box`, in storage order, with one read for each run of neighbours. */
 export function readBox(bytes: Bytes, { shape, columnMajor, itemBytes }: Packing, box: Box): Buffer {
@@ -104,10 +111,16 @@ export function readBox(bytes: Bytes, { shape, columnMajor, itemBytes }: Packing
   );
   const run = count[cut] * strides[cut];
   const offsets = offsetsOf(count.slice(0, cut), strides);
-  const span = offsets[offsets.length - 1] + run;
-  if (offsets.length > 1 && span - target.length < SHORT_GAP_BYTES * offsets.length) {
-    const whole = bytes.read(origin, span);
-    offsets.forEach((offset, i) => whole.copy(target, i * run, offset, offset + run));
+  const end = origin + offsets[offsets.length - 1] + run;
+  if (offsets.length > 1 && offsets[1] - run < SHORT_GAP_BYTES && run < SHORT_GAP_BYTES) {
+    let [block, blockStart]: [Buffer, number] = [Buffer.alloc(0), 0];
+    for (let i = 0, to = 0; i < offsets.length; i++) {
+      const position = origin + offsets[i];
+      if (position + run > blockStart + block.length) {
+        [block, blockStart] = [bytes.read(position, Math.min(BLOCK_BYTES, end - position)), position];
+      }
+      for (let from = position - blockStart, stop = from + run; from < stop;) target[to++] = block[from++];
+    }
   } else {
     offsets.forEach((offset, i) => bytes.readInto(target.subarray(i * run, (i + 1) * run), origin + offset));
   }

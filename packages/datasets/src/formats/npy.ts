@@ -1,9 +1,11 @@
+import { InputError } from '@radioprint/core';
 import { checkShape, once, type Variable } from '../arrays/variable.js';
 import { product } from '../bursts.js';
 import type { Bytes, Scope } from '../io/bytes.js';
 import { damaged } from '../io/errors.js';
 import { readZip } from '../io/zip.js';
-import { numpyVariables, parseDtype, type Dtype, type Field } from './numpy-array.js';
+import { numpyVariables, parseDtype, type Dtype, type Field } from '../arrays/dtype.js';
+import { readPickle } from './pickle.js';
 
 // https://numpy.org/doc/stable/reference/generated/numpy.lib.format.html
 export const NPY_MAGIC = '\x93NUMPY';
@@ -23,7 +25,6 @@ export async function readNpz(file: Bytes, scope: Scope): Promise<Variable[]> {
   return variables.flat();
 }
 
-// eslint-disable-next-line @typescript-eslint/require-await
 async function readMember(name: string, start: Bytes, size: number, open: () => Bytes | Promise<Bytes>) {
   const preamble = start.read(0, 12);
   if (preamble.toString('latin1', 0, 6) !== NPY_MAGIC) throw damaged(`"${name}" is not a NumPy array`);
@@ -33,7 +34,18 @@ async function readMember(name: string, start: Bytes, size: number, open: () => 
   const header = parseHeader(start.read(headerStart, headerBytes).toString(version < 3 ? 'latin1' : 'utf8'));
   const dataStart = headerStart + headerBytes;
   const openData = async () => (await open()).slice(dataStart);
+  if (header.dtype.code[1] === 'O') return readObjects(name, header.shape, await openData());
   return numpyVariables(name, { ...header, storedBytes: size - dataStart, open: openData });
+}
+
+/** An array of Python objects is a pickle. One that cannot be read does not spoil the other arrays of its archive. */
+function readObjects(name: string, shape: number[], pickle: Bytes): Variable[] {
+  try {
+    return readPickle(pickle, name);
+  } catch (error) {
+    if (!name || !(error instanceof InputError)) throw error;
+    return [{ kind: 'other', name, shape, type: 'Python objects other than arrays, numbers and text' }];
+  }
 }
 
 const JSON_FOR: Record<string, string> = { '(': '[', ')': ']', True: 'true', False: 'false' };

@@ -24,14 +24,6 @@ export async function naming<Result>(path: string, read: () => Result | Promise<
   }
 }
 
-export async function* namingEach<Item>(path: string, items: AsyncIterable<Item> | Iterable<Item>) {
-  try {
-    yield* items;
-  } catch (error) {
-    throw inFile(path, error);
-  }
-}
-
 export const damaged = (detail: string) =>
   new InputError(`The file is damaged or cut short: ${detail}. Copy or save it again.`);
 

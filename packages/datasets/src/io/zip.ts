@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { InputError } from '@radioprint/core';
-import { MAX_METADATA_BYTES } from '../limits.js';
+import { checkExpansion, MAX_METADATA_BYTES } from '../limits.js';
 import { Bytes, type Scope } from './bytes.js';
 import { damaged } from './errors.js';
 import { Inflater } from './inflate.js';
@@ -33,6 +33,10 @@ export function readZip(file: Bytes, scope: Scope): ZipMember[] {
     members.push(readMember(file, name, entry, directory.slice(at + 46 + nameBytes, extraBytes), inflater));
     at += 46 + nameBytes + extraBytes + commentBytes;
   }
+  checkExpansion(
+    members.reduce((total, { size }) => total + size, 0),
+    file.size,
+  );
   return members;
 }
 

@@ -1,10 +1,10 @@
-import { InputError } from '@radioprint/core';
-import { decodeNumbers, isSupported, typeName, type NumberType } from '../arrays/elements.js';
-import { checkStoredSize, childName, readBox, type Box, type Packing, type Variable } from '../arrays/variable.js';
+import { decodeNumbers, isSupported, typeName, type NumberType } from './elements.js';
+import { checkStoredSize, childName, readBox, type Box, type Packing, type Variable } from './variable.js';
 import { product } from '../bursts.js';
 import { Bytes } from '../io/bytes.js';
 import { damaged } from '../io/errors.js';
-import { MAX_BURSTS, MAX_METADATA_BYTES } from '../limits.js';
+import { checkLabelSize } from '../limits.js';
+import { namesComplexParts } from './complex.js';
 
 /** A NumPy dtype: either a code such as `<f4`, or a record of named fields. */
 export interface Dtype {
@@ -46,7 +46,8 @@ export function numpyVariables(name: string, array: NumpyArray): Variable[] {
 
 type ReadItems = (box: Box) => Promise<Buffer>;
 
-function itemVariables(
+/** `read` gives the packed items of a box. */
+export function itemVariables(
   name: string,
   dtype: Dtype,
   shape: readonly number[],
@@ -54,6 +55,8 @@ function itemVariables(
   read: ReadItems,
 ): Variable[] {
   if (!dtype.fields) return [plainVariable(name, dtype, shape, columnMajor, read)];
+  const part = complexPart(dtype.fields, dtype.itemBytes);
+  if (part) return [numericVariable(name, part, true, shape, columnMajor, read)];
   return dtype.fields.flatMap((field) => {
     const fieldName = childName(name, field.name);
     const fieldShape = [...shape, ...field.shape];
@@ -96,27 +99,49 @@ function plainVariable(
   const bigEndian = order === '>';
   if ((letter === 'U' || letter === 'S') && itemBytes > 0) {
     const readText = async () => {
-      checkTextSize(name, product(shape), product(shape) * itemBytes);
+      checkLabelSize(name, product(shape), product(shape) * itemBytes);
       const items = await read({ start: shape.map(() => 0), count: shape });
       return letter === 'U' ? decodeUtf32(items, itemBytes, bigEndian) : decodePadded(items, itemBytes);
     };
     return { kind: 'text', name, shape, type: 'text', read: readText };
   }
-  const complex = letter === 'c';
-  const kind = ({ b: 'u', u: 'u', i: 'i', f: 'f', c: 'f', M: 'i' } as Record<string, NumberType['kind']>)[letter];
-  const type = { kind, bytes: complex ? itemBytes / 2 : itemBytes, bigEndian };
-  if (!isSupported(type)) return { kind: 'other', name, shape, type: `NumPy type ${code}` };
-  const readValues = async (box: Box) => decodeNumbers(await read(box), type);
-  return { kind: 'numeric', name, shape, type: typeName(type, complex), complex, columnMajor, read: readValues };
+  const type = numberTypeOf({ code, itemBytes });
+  if (!type) return { kind: 'other', name, shape, type: `NumPy type ${code}` };
+  return numericVariable(name, type, letter === 'c', shape, columnMajor, read);
 }
 
-export function checkTextSize(name: string, items: number, bytes: number): void {
-  if (items <= MAX_BURSTS && bytes <= MAX_METADATA_BYTES) return;
-  throw new InputError(`"${name}" is too large to read as labels: the limits are ${MAX_BURSTS} values and 256 MiB.`);
+const KINDS: Record<string, NumberType['kind']> = { b: 'u', u: 'u', i: 'i', f: 'f', c: 'f', M: 'i' };
+
+function numberTypeOf({ code: [order, letter], itemBytes }: Dtype): NumberType | undefined {
+  const type = { kind: KINDS[letter], bytes: letter === 'c' ? itemBytes / 2 : itemBytes, bigEndian: order === '>' };
+  return isSupported(type) ? type : undefined;
+}
+
+/** HDF5 writers, and NumPy users with integer samples, store a complex number as a record of two fields. */
+function complexPart(fields: readonly Field[], itemBytes: number): NumberType | undefined {
+  if (fields.length !== 2 || !namesComplexParts(fields[0].name, fields[1].name)) return undefined;
+  const packed = ({ dtype, offset, shape }: Field, i: number) =>
+    dtype.code === fields[0].dtype.code &&
+    2 * dtype.itemBytes === itemBytes &&
+    offset === i * dtype.itemBytes &&
+    !shape.length;
+  return fields.every(packed) && fields[0].dtype.code[1] !== 'c' ? numberTypeOf(fields[0].dtype) : undefined;
+}
+
+function numericVariable(
+  name: string,
+  type: NumberType,
+  complex: boolean,
+  shape: readonly number[],
+  columnMajor: boolean,
+  readItems: ReadItems,
+): Variable {
+  const read = async (box: Box) => decodeNumbers(await readItems(box), type);
+  return { kind: 'numeric', name, shape, type: typeName(type, complex), complex, columnMajor, read };
 }
 
 /** UTF-8 strings of a fixed width, padded with zeros. */
-export function decodePadded(items: Buffer, itemBytes: number): string[] {
+function decodePadded(items: Buffer, itemBytes: number): string[] {
   return Array.from({ length: items.length / itemBytes }, (_, i) => {
     let end = (i + 1) * itemBytes;
     while (end > i * itemBytes && items[end - 1] === 0) end--;
