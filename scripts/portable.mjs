@@ -1,8 +1,8 @@
 // Builds doctor as one folder that needs no Node, npm or network, for this platform. See docs/engines.md.
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
@@ -12,7 +12,7 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 const NAME = 'radioprint-doctor';
 const folder = join('portable', NAME);
-const archive = `${folder}.tar.gz`;
+const archive = `${folder}.tar.xz`;
 const require = createRequire(import.meta.url);
 const runtime = dirname(require.resolve('onnxruntime-node/package.json'));
 const binaries = `bin/napi-v6/${process.platform}/${process.arch}`;
@@ -58,19 +58,21 @@ for (const part of ['package.json', 'dist', binaries]) {
 copy(join(runtime, '../onnxruntime-common'), 'node_modules/onnxruntime-common');
 copy(process.execPath, 'node');
 
-// The licence files of whatever is inlined or copied.
+// Every package that is inlined or copied, with its licence's name and, where it ships one, its text.
 const inlined = Object.keys(metafile.inputs).map((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0]);
-const nodePrefix = join(process.execPath, '../..');
-const licensed = [
-  ['radioprint', '.'],
-  ['node', nodePrefix],
-  ['node', join(nodePrefix, 'share/doc/nodejs')],
-  ...[...new Set(inlined.filter(Boolean))].map((path) => [basename(path), path]),
-];
-for (const [name, path] of licensed.filter(([, path]) => existsSync(path))) {
-  const file = readdirSync(path).find((entry) => /^licen[cs]e/i.test(entry));
-  if (file) copy(join(path, file), `licences/${name}.txt`);
-}
+const licenceIn = (path) =>
+  (existsSync(path) ? readdirSync(path) : [])
+    .filter((file) => /^licen[cs]e/i.test(file))
+    .map((file) => readFileSync(join(path, file), 'utf8'));
+const notices = [...new Set(['.', runtime, ...inlined.filter(Boolean)])].flatMap((path) => {
+  const { name, version, license } = require(resolve(path, 'package.json'));
+  return [`==== ${name} ${version} (${license})`, ...licenceIn(path)];
+});
+const nodeLicence = ['../..', '../../share/doc/nodejs'].flatMap((path) => licenceIn(join(process.execPath, path)));
+writeFileSync(
+  join(folder, 'LICENCES.txt'),
+  [...notices, `==== Node.js ${process.version}`, ...nodeLicence].join('\n\n'),
+);
 
 writeFileSync(join(folder, 'package.json'), '{ "type": "module" }\n');
 // Shell built-ins only, so that it needs no PATH.
@@ -80,5 +82,7 @@ exec "$here/node" "$here/dist/main.js" "$@"
 `;
 writeFileSync(join(folder, 'doctor'), launcher, { mode: 0o755 });
 
-execFileSync('tar', ['-czf', archive, '-C', 'portable', NAME], { stdio: 'inherit' });
+// A low preset, because the default takes several times as long.
+const env = { XZ_OPT: '-2 -T0', ...process.env };
+execFileSync('tar', ['-cJf', archive, '-C', 'portable', NAME], { stdio: 'inherit', env });
 console.log(`${archive}: ${(statSync(archive).size / 1e6).toFixed(1)} MB. Unpack it, and run ${NAME}/doctor.`);

@@ -9,9 +9,9 @@ const trained = (changes = {}) => ({
 });
 
 test('a device that agrees with the CPU is ok, with its speed and gaps', () => {
-  const finding = judge(gpu, trained({ losses: [2, 1.5, 1.001], features: [3, 4.05], stepMs: 3 }), trained());
+  const finding = judge(gpu, trained({ losses: [2, 1.5, 1.0005], features: [3, 4.05], stepMs: 3 }), trained());
   expect(finding.status).toBe('ok');
-  const gaps = { lossGap: expect.closeTo(0.001, 9), featureGap: expect.closeTo(0.01, 9) };
+  const gaps = { lossGap: expect.closeTo(0.0005, 9), featureGap: expect.closeTo(0.01, 9) };
   expect(finding.networks).toEqual([{ network: 'net', stepMs: 3, speedup: 10, ...gaps }]);
 });
 

@@ -20,9 +20,10 @@ export interface Finding extends Target {
   readonly message?: string;
 }
 
-// Loose enough for a GPU's TensorFloat-32 products, which keep 10 bits. A wrong gradient is off by far more.
-const LOSS_TOLERANCE = 0.02;
-const FEATURE_TOLERANCE = 0.1;
+// Rounding each product's operands as a GPU's TensorFloat-32 does gives gaps of 2e-5 and 2e-3. A mirrored convolution
+// gradient gives the ResNet 2e-2 and 5e-2 or more.
+const LOSS_TOLERANCE = 1e-3;
+const FEATURE_TOLERANCE = 0.02;
 
 function compare({ network, stepMs, losses, features }: Trial, reference: Trial | undefined): NetworkCheck {
   if (!reference) return { network, stepMs, speedup: null, lossGap: null, featureGap: null };

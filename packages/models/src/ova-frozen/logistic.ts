@@ -4,7 +4,7 @@ import type { Products } from './products.js';
 /** Each class minimises its mean cross-entropy plus L2/2 · ‖w‖². The bias, which is the last weight, is free. */
 const L2 = 1e-4;
 /** A class is done once Newton's step moves its logits by less than this (RMS, weighted by curvature). */
-const LOGIT_TOLERANCE = 1e-3;
+const LOGIT_TOLERANCE = 1e-4;
 const MOST_NEWTON_STEPS = 200;
 const MOST_CONJUGATE_STEPS = 250;
 const RESIDUAL_REDUCTION = 0.1;
