@@ -24,13 +24,16 @@ export function countSamples(values: number): number {
 /** Mean of I² + Q². The sum is in float64, where no square of a float32 overflows or vanishes. */
 export function meanPower(iq: Float32Array): number {
   const samples = countSamples(iq.length);
-  let inPhase = 0;
-  let quadrature = 0;
-  for (let i = 0; i < iq.length; i += 2) {
-    inPhase += iq[i] * iq[i];
-    quadrature += iq[i + 1] * iq[i + 1];
+  let even = 0;
+  let odd = 0;
+  let i = 0;
+  // Two samples a turn, here and in `amplify`, halve what the loop itself costs.
+  for (; i + 3 < iq.length; i += 4) {
+    even += iq[i] ** 2 + iq[i + 1] ** 2;
+    odd += iq[i + 2] ** 2 + iq[i + 3] ** 2;
   }
-  return samples === 0 ? 0 : (inPhase + quadrature) / samples;
+  if (i < iq.length) even += iq[i] ** 2 + iq[i + 1] ** 2;
+  return samples === 0 ? 0 : (even + odd) / samples;
 }
 
 /** The largest I² + Q². */
@@ -45,7 +48,14 @@ export function peakPower(iq: Float32Array): number {
 
 /** Multiplies by a real gain, in place. */
 export function amplify(iq: Float32Array, gain: number): void {
-  for (let i = 0; i < iq.length; i++) iq[i] *= gain;
+  let i = 0;
+  for (; i + 3 < iq.length; i += 4) {
+    iq[i] *= gain;
+    iq[i + 1] *= gain;
+    iq[i + 2] *= gain;
+    iq[i + 3] *= gain;
+  }
+  for (; i < iq.length; i++) iq[i] *= gain;
 }
 
 /** Multiplies by e^(j·angleRad), in place. */

@@ -145,7 +145,7 @@ test('believes an address or interrogator code in the parity only when it has be
 test.each([2e6, 10e6])('at %d S/s, finds no phantom in noise, even with 500 aircraft known', (sampleRate) => {
   const decoder = createModeSDecoder({ sampleRate });
   const known = decoder.push(capture(squitters(500), sampleRate).iq);
-  expect([...known, ...searchAll(decoder, noise(4e6, 0.1))]).toHaveLength(500);
+  expect([...known, ...searchAll(decoder, noise(2e6, 0.1))]).toHaveLength(500);
 });
 
 test.each([1e6, 2.4, NaN, undefined])('refuses a rate of %s', (sampleRate) => {

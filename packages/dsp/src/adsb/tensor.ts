@@ -1,35 +1,45 @@
 import { InputError } from '@radioprint/core';
 import { planFft } from '../transforms/fft.js';
-import { ADSB_BURST_SAMPLES as POINTS } from './burst.js';
+import { ADSB_BURST_SAMPLES } from './burst.js';
 
 export const ADSB_TENSOR_SHAPE: readonly number[] = [32, 32, 3];
 
+const POINTS = ADSB_BURST_SAMPLES;
 const OUTLIER_DEVIATIONS = 3;
 const CLUSTERING_ROUNDS = 3;
 
 const envelope = new Float64Array(POINTS);
 
-/** Fills `envelope` with magnitudes, and zeroes the outliers among them. */
-function measureEnvelope(burst: Float32Array): void {
+/** Fills `envelope` with magnitudes, zeroes the outliers among them, and returns its extremes and its sum. */
+function measureEnvelope(burst: Float32Array): { least: number; most: number; total: number } {
   let sum = 0;
-  for (let n = 0; n < POINTS; n++) sum += envelope[n] = Math.sqrt(burst[2 * n] ** 2 + burst[2 * n + 1] ** 2);
-  const mean = sum / POINTS;
   let squares = 0;
-  for (let n = 0; n < POINTS; n++) squares += (envelope[n] - mean) ** 2;
-  const limit = OUTLIER_DEVIATIONS * Math.sqrt(squares / (POINTS - 1));
-  for (let n = 0; n < POINTS; n++) if (Math.abs(envelope[n] - mean) > limit) envelope[n] = 0;
-}
-
-/** The off and on levels of `envelope`, by k-means from its extremes. */
-function clusterLevels(): { low: number; high: number } {
-  let low = Infinity;
-  let high = 0;
+  for (let n = 0; n < POINTS; n++) {
+    const power = burst[2 * n] ** 2 + burst[2 * n + 1] ** 2;
+    squares += power;
+    sum += envelope[n] = Math.sqrt(power);
+  }
+  const mean = sum / POINTS;
+  // The least variance stands for rounding, which must not make outliers of a flat envelope.
+  const limit = OUTLIER_DEVIATIONS * Math.sqrt(Math.max(1e-14 * squares, squares - sum * mean) / (POINTS - 1));
+  let least = Infinity;
+  let most = 0;
   let total = 0;
   for (let n = 0; n < POINTS; n++) {
-    if (envelope[n] < low) low = envelope[n];
-    if (envelope[n] > high) high = envelope[n];
-    total += envelope[n];
+    if (Math.abs(envelope[n] - mean) > limit) envelope[n] = 0;
+    const level = envelope[n];
+    if (level < least) least = level;
+    if (level > most) most = level;
+    total += level;
   }
+  return { least, most, total };
+}
+
+/** Measures the envelope, and returns its off and on levels, by k-means from its extremes. */
+function clusterLevels(burst: Float32Array): Float64Array {
+  const { least, most, total } = measureEnvelope(burst);
+  let low = least;
+  let high = most;
   for (let round = 0; round < CLUSTERING_ROUNDS; round++) {
     const middle = (low + high) / 2;
     let highCount = 0;
@@ -43,7 +53,7 @@ function clusterLevels(): { low: number; high: number } {
     if (highCount < POINTS) low = (total - highSum) / (POINTS - highCount);
     if (highCount > 0) high = highSum / highCount;
   }
-  return { low, high };
+  return Float64Array.of(low, high);
 }
 
 /**
@@ -54,14 +64,13 @@ export function adsbTensor(burst: Float32Array): Float32Array {
   if (burst.length !== 2 * POINTS) {
     throw new InputError(`An ADS-B tensor needs ${POINTS} samples, not ${burst.length / 2}. Use adsbBurst first.`);
   }
-  measureEnvelope(burst);
-  const { low, high } = clusterLevels();
-  const middle = (low + high) / 2;
+  const levels = clusterLevels(burst);
+  const middle = (levels[0] + levels[1]) / 2;
   const tensor = new Float32Array(3 * POINTS);
   const fft = planFft(POINTS);
   const { input, output } = fft;
   for (let n = 0; n < POINTS; n++) {
-    const ideal = envelope[n] >= middle ? high : low;
+    const ideal = levels[+(envelope[n] >= middle)];
     tensor[3 * n] = ideal - envelope[n];
     input[2 * n] = burst[2 * n] - ideal;
     input[2 * n + 1] = burst[2 * n + 1];

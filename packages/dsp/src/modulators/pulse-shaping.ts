@@ -1,8 +1,10 @@
+import { InputError } from '@radioprint/core';
 import { countSamples } from '../iq.js';
+import { createFilterBank, filterAt } from '../transforms/polyphase.js';
 
 export interface Pulse {
   readonly samplesPerSymbol: number;
-  /** In symbols. */
+  /** In symbols, and even. */
   readonly span: number;
   /** span × samplesPerSymbol + 1 values. */
   readonly taps: Float64Array;
@@ -22,6 +24,13 @@ function rootRaisedCosineAt(t: number, rollOff: number): number {
 
 /** Scaled so that unit-power symbols give a signal of unit mean power. */
 export function rootRaisedCosine(samplesPerSymbol: number, { rollOff = 0.35, span = 8 } = {}): Pulse {
+  const isWhole = (value: number) => Number.isInteger(value) && value >= 1 && value <= 4096;
+  if (!(isWhole(samplesPerSymbol) && isWhole(span / 2) && rollOff >= 0 && rollOff <= 1)) {
+    throw new InputError(
+      'A root-raised cosine needs a whole number of samples per symbol, an even span and a roll-off from 0 to 1, ' +
+        `not ${samplesPerSymbol}, ${span} and ${rollOff}.`,
+    );
+  }
   const taps = Float64Array.from({ length: span * samplesPerSymbol + 1 }, (_, n) =>
     rootRaisedCosineAt(n / samplesPerSymbol - span / 2, rollOff),
   );
@@ -35,18 +44,7 @@ export function rootRaisedCosine(samplesPerSymbol: number, { rollOff = 0.35, spa
  */
 export function shapePulses(symbols: Float32Array, { samplesPerSymbol, span, taps }: Pulse): Float32Array {
   const periods = Math.max(0, countSamples(symbols.length) - span);
-  const iq = new Float32Array(2 * periods * samplesPerSymbol);
-  for (let period = 0, out = 0; period < periods; period++) {
-    for (let phase = 0; phase < samplesPerSymbol; phase++, out += 2) {
-      let re = 0;
-      let im = 0;
-      for (let tap = phase, i = 2 * (period + span); tap < taps.length; tap += samplesPerSymbol, i -= 2) {
-        re += taps[tap] * symbols[i];
-        im += taps[tap] * symbols[i + 1];
-      }
-      iq[out] = re;
-      iq[out + 1] = im;
-    }
-  }
-  return iq;
+  const response = (t: number) => taps[Math.round((span / 2 - t) * samplesPerSymbol)];
+  const bank = createFilterBank(response, samplesPerSymbol, span / 2, 1 / samplesPerSymbol);
+  return filterAt(symbols, bank, span / 2, 1 / samplesPerSymbol, periods * samplesPerSymbol);
 }

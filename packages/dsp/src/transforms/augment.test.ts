@@ -1,16 +1,12 @@
 import { expect, test } from '@jest/globals';
-import { matrixFromRows, Random, rowOf } from '@radioprint/core';
-import { augmentationSchema, augmentBursts, meanPower } from '../index.js';
+import { InputError, matrixFromRows, Random, rowOf } from '@radioprint/core';
+import { augmentBursts, meanPower } from '../index.js';
 import { decibels, difference, magnitudeAt, mean, phaseAt, tone, wrap } from '../testing/signals.js';
 
 /** Many augmented copies of one burst. */
 function copies(burst, ...augmentations) {
   const batch = matrixFromRows(new Array(2000).fill(burst));
-  augmentBursts(
-    batch,
-    augmentations.map((settings) => augmentationSchema.parse(settings)),
-    new Random([1]),
-  );
+  augmentBursts(batch, augmentations, new Random([1]));
   return Array.from({ length: batch.rows }, (_, row) => rowOf(batch, row));
 }
 
@@ -65,6 +61,6 @@ test('a seed repeats its batch, and silence stays silent', () => {
 test.each([{ kind: 'flip' }, { kind: 'noise', snr: 3 }, { kind: 'shift', maxSamples: 0.5 }])(
   'refuses %j',
   (settings) => {
-    expect(augmentationSchema.safeParse(settings).success).toBe(false);
+    expect(() => copies([1, 0], settings)).toThrow(InputError);
   },
 );

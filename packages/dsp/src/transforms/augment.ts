@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { applyMultipath, drawMultipath } from '../channels/multipath.js';
 import { addNoise } from '../channels/noise.js';
 import { countSamples, meanPower, powerFromDb, radians, rotatePhase } from '../iq.js';
+import { parseSettings } from '../settings.js';
 import { retime } from './resample.js';
 
 const probability = z.number().min(0).max(1).default(1).describe('The chance that a burst is changed.');
@@ -72,8 +73,13 @@ function augment(iq: Float32Array, augmentation: Augmentation, random: Random): 
 }
 
 /** Applies the augmentations in order and in place, with fresh draws for each row. A row is one I/Q burst. */
-export function augmentBursts(batch: Matrix, augmentations: readonly Augmentation[], random: Random): void {
-  if (augmentations.length === 0) return;
+export function augmentBursts(
+  batch: Matrix,
+  settings: readonly z.input<typeof augmentationSchema>[],
+  random: Random,
+): void {
+  if (settings.length === 0) return;
+  const augmentations = settings.map((each) => parseSettings(augmentationSchema, each, 'augmentation'));
   countSamples(batch.cols);
   for (let row = 0; row < batch.rows; row++) {
     const iq = rowOf(batch, row);

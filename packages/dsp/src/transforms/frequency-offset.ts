@@ -33,6 +33,20 @@ function raised(iq: Float32Array, order: number): Float32Array {
   return result;
 }
 
+const binPower = (spectrum: Float64Array, bin: number) => spectrum[2 * bin] ** 2 + spectrum[2 * bin + 1] ** 2;
+
+function strongestBin(spectrum: Float64Array): number {
+  let best = 0;
+  for (let bin = 0, most = 0; 2 * bin < spectrum.length; bin++) {
+    const power = binPower(spectrum, bin);
+    if (power > most) {
+      most = power;
+      best = bin;
+    }
+  }
+  return best;
+}
+
 /**
  * The frequency of the strongest spectral line of iq^order, over `order`. Use 1 for a signal with a carrier, such as
  * ADS-B, 2 for BPSK, and 4 for QPSK and QAM. The range is ±1/(2·order).
@@ -49,13 +63,11 @@ export function estimateOffsetFromSpectrum(iq: Float32Array, order = 1): number 
   input.fill(0, iq.length);
   fft.run();
 
-  const powerAt = (bin: number) => output[2 * bin] ** 2 + output[2 * bin + 1] ** 2;
-  let best = 0;
-  for (let bin = 1, bestPower = powerAt(0); bin < size; bin++) {
-    const power = powerAt(bin);
-    if (power > bestPower) [best, bestPower] = [bin, power];
-  }
-  const [below, peak, above] = [-1, 0, 1].map((step) => Math.sqrt(powerAt((best + step) & (size - 1))));
+  const best = strongestBin(output);
+  const magnitudeAt = (bin: number) => Math.sqrt(binPower(output, bin & (size - 1)));
+  const below = magnitudeAt(best - 1);
+  const peak = magnitudeAt(best);
+  const above = magnitudeAt(best + 1);
   const curvature = 2 * peak - below - above;
   const frequency = (best + (curvature === 0 ? 0 : (above - below) / (2 * curvature))) / size;
   return (frequency - Math.round(frequency)) / order;

@@ -28,4 +28,5 @@ test.each(['none', 'unit-power', 'peak'])('%s keeps zeros zero, and does not hid
 test('none changes nothing, and the others refuse rows that are not I/Q', () => {
   expect([...normalized([[1, 2, 3]], 'none')]).toEqual([1, 2, 3]);
   expect(() => normalized([[1, 2, 3]], 'peak')).toThrow(InputError);
+  expect(() => normalized([[1, 2]], 'rms')).toThrow('Use none, unit-power, peak');
 });

@@ -1,4 +1,4 @@
-import { rowOf, type Matrix } from '@radioprint/core';
+import { InputError, rowOf, type Matrix } from '@radioprint/core';
 import { amplify, countSamples, meanPower, peakPower } from '../iq.js';
 
 export const NORMALIZATIONS = ['none', 'unit-power', 'peak'] as const;
@@ -11,6 +11,9 @@ const REFERENCE_POWER = { 'unit-power': meanPower, peak: peakPower };
  * An all-zero burst stays zero, and a NaN stays a NaN.
  */
 export function normalizeBursts(bursts: Matrix, method: Normalization): void {
+  if (!NORMALIZATIONS.includes(method)) {
+    throw new InputError(`There is no normalisation "${method}". Use ${NORMALIZATIONS.join(', ')}.`);
+  }
   if (method === 'none') return;
   countSamples(bursts.cols);
   for (let row = 0; row < bursts.rows; row++) {

@@ -44,3 +44,18 @@ test('a delay turns a tone by its phase, and a clock error scales its frequency'
     2e-3,
   );
 });
+
+test('a whole delay moves the samples, at any length and past either end', () => {
+  const delays = fc.integer({ min: -60, max: 60 });
+  const property = fc.property(fc.integer({ min: 0, max: 40 }), delays, (samples, delay) => {
+    const iq = tone(samples, 0.3);
+    expect(
+      largestError(
+        retime(iq, { delay }),
+        iq.map((_, i) => iq[i - 2 * delay] ?? 0),
+      ),
+    ).toBeLessThan(1e-3);
+  });
+  fc.assert(property, { seed: 1 });
+  expect(() => retime(tone(4), { delay: NaN })).toThrow(InputError);
+});

@@ -1,5 +1,6 @@
 import { InputError } from '@radioprint/core';
 import { countSamples } from '../iq.js';
+import { createFilterBank, filterAt, type FilterBank } from './polyphase.js';
 
 // The filter is that of SciPy's resample_poly: a sinc with ten zero crossings a side, under a Kaiser window.
 const ZERO_CROSSINGS = 10;
@@ -8,14 +9,9 @@ const KAISER_BETA = 5;
 const MAX_PHASES = 2048;
 const MAX_RATIO = 10_000;
 const MAX_OUTPUT_SAMPLES = 2 ** 29;
+const MAX_CLOCK_PPM = 100_000;
+const MAX_CLOCK_RATIO = 1 + MAX_CLOCK_PPM * 1e-6;
 const CACHED_BANKS = 16;
-
-/** Row p weighs `width` samples for a position p/phases past sample width/2 − 1 of them. */
-interface FilterBank {
-  readonly phases: number;
-  readonly width: number;
-  readonly taps: Float64Array;
-}
 
 function besselI0(x: number): number {
   let sum = 1;
@@ -23,18 +19,17 @@ function besselI0(x: number): number {
   return sum;
 }
 
-/** `stretch` is the cut-off's period in input samples over two: 1 to interpolate, and the ratio to decimate. */
+/** `stretch` is the distance between zero crossings: 1 to interpolate, and the ratio to decimate. */
 function designBank(phases: number, stretch: number): FilterBank {
-  const half = Math.ceil(ZERO_CROSSINGS * stretch);
-  const width = 2 * half;
-  const taps = Float64Array.from({ length: phases * width }, (_, i) => {
-    const t = ((i % width) - half + 1 - Math.floor(i / width) / phases) / stretch;
+  const windowedSinc = (position: number) => {
+    const t = position / stretch;
     if (Math.abs(t) >= ZERO_CROSSINGS) return 0;
     const sinc = t === 0 ? 1 : Math.sin(Math.PI * t) / (Math.PI * t);
     return sinc * besselI0(KAISER_BETA * Math.sqrt(1 - (t / ZERO_CROSSINGS) ** 2));
-  });
-  const gain = phases / taps.reduce((sum, tap) => sum + tap);
-  return { phases, width, taps: taps.map((tap) => tap * gain) };
+  };
+  const bank = createFilterBank(windowedSinc, phases, Math.ceil(ZERO_CROSSINGS * stretch), stretch * MAX_CLOCK_RATIO);
+  const gain = phases / bank.taps.reduce((sum, tap) => sum + tap);
+  return { ...bank, taps: bank.taps.map((tap) => tap * gain) };
 }
 
 // Designing a bank costs far more than filtering one burst with it.
@@ -48,30 +43,6 @@ function filterBank(phases: number, stretch: number): FilterBank {
     banks.set(key, (bank = designBank(phases, stretch)));
   }
   return bank;
-}
-
-/** The signal at positions start, start + step, ..., in input samples. It is zero outside the input. */
-function filterAt(iq: Float32Array, bank: FilterBank, start: number, step: number, samples: number): Float32Array {
-  const { phases, width, taps } = bank;
-  const available = iq.length / 2;
-  const out = new Float32Array(2 * samples);
-  for (let n = 0; n < samples; n++) {
-    const tick = Math.round((start + n * step) * phases);
-    const whole = Math.floor(tick / phases);
-    const first = whole - width / 2 + 1;
-    const from = Math.max(0, -first);
-    const row = (tick - whole * phases) * width;
-    const end = (row + Math.min(width, available - first)) | 0;
-    let re = 0;
-    let im = 0;
-    for (let k = (row + from) | 0, i = (2 * (first + from)) | 0; k < end; k++, i += 2) {
-      re += taps[k] * iq[i];
-      im += taps[k] * iq[i + 1];
-    }
-    out[2 * n] = re;
-    out[2 * n + 1] = im;
-  }
-  return out;
 }
 
 /** The fewest phases that hold every multiple of `step` exactly, or else enough to come close. */
@@ -110,6 +81,12 @@ export interface Timing {
 
 /** A copy of the same length with a delay and a clock error: y[n] = x((n − delay)·(1 + clockPpm/10⁶)). */
 export function retime(iq: Float32Array, { delay = 0, clockPpm = 0 }: Timing): Float32Array {
+  if (!(Math.abs(delay) <= MAX_OUTPUT_SAMPLES && Math.abs(clockPpm) <= MAX_CLOCK_PPM)) {
+    throw new InputError(
+      `A delay must be within ±${MAX_OUTPUT_SAMPLES} samples and a clock error within ±${MAX_CLOCK_PPM} ppm, ` +
+        `not ${delay} and ${clockPpm}. Use resample for a larger change of rate.`,
+    );
+  }
   const step = 1 + clockPpm * 1e-6;
   return filterAt(iq, filterBank(MAX_PHASES, 1), -delay * step, step, countSamples(iq.length));
 }

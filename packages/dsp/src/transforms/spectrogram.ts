@@ -22,7 +22,7 @@ export interface SpectrogramOptions {
   readonly window?: keyof typeof WINDOWS;
 }
 
-/** With a sum of 1, so that a tone of amplitude A reads A². */
+/** They sum to 1, so that a tone of amplitude A reads A². Then their signs alternate, to move 0 Hz to the middle. */
 function windowWeights(name: keyof typeof WINDOWS, size: number): Float64Array {
   if (!Object.hasOwn(WINDOWS, name)) {
     throw new InputError(`There is no window "${name}". Use ${Object.keys(WINDOWS).join(', ')}.`);
@@ -32,7 +32,21 @@ function windowWeights(name: keyof typeof WINDOWS, size: number): Float64Array {
     terms.reduce((sum, term, k) => sum + term * Math.cos((2 * Math.PI * k * n) / size), 0),
   );
   const total = weights.reduce((sum, weight) => sum + weight);
-  return weights.map((weight) => weight / total);
+  return weights.map((weight, n) => weight / (n % 2 ? -total : total));
+}
+
+function weigh(iq: Float32Array, weights: Float64Array, out: Float64Array): void {
+  for (let n = 0, k = 0; n < weights.length; n++, k = (k + 2) | 0) {
+    const weight = weights[n];
+    out[k] = weight * iq[k];
+    out[k | 1] = weight * iq[k | 1];
+  }
+}
+
+function writePower(spectrum: Float64Array, out: Float32Array, from: number): void {
+  for (let k = 0, at = from; k < spectrum.length; k = (k + 2) | 0, at = (at + 1) | 0) {
+    out[at] = spectrum[k] * spectrum[k] + spectrum[k | 1] * spectrum[k | 1];
+  }
 }
 
 /**
@@ -56,17 +70,11 @@ export function spectrogram(iq: Float32Array, options: SpectrogramOptions = {}):
   const { input, output } = fft;
   const weights = windowWeights(window, size);
   const result = createMatrix(frames, fftSize);
-  const power = result.data;
   input.fill(0, 2 * size);
   for (let frame = 0; frame < frames; frame++) {
-    for (let n = 0, i = 2 * frame * hop; n < size; n++, i += 2) {
-      input[2 * n] = weights[n] * iq[i];
-      input[2 * n + 1] = weights[n] * iq[i + 1];
-    }
+    weigh(iq.subarray(2 * frame * hop), weights, input);
     fft.run();
-    for (let bin = 0, row = frame * fftSize; bin < fftSize; bin++) {
-      power[row + (bin ^ (fftSize >> 1))] = output[2 * bin] ** 2 + output[2 * bin + 1] ** 2;
-    }
+    writePower(output, result.data, frame * fftSize);
   }
   return result;
 }
