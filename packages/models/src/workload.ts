@@ -4,8 +4,8 @@ import { countValues, type Architecture, type ModelSpec } from './architecture.j
 import type { ProgramRequest } from './program-cache.js';
 import { inferenceProgram, trainingProgram } from './programs.js';
 
-/** Forward multiply-adds in one call to the engine, which blocks the event loop: some tens of milliseconds of a core. */
-const WORK_PER_CALL = 6e8;
+/** Forward multiply-adds in one call to the engine, which blocks the event loop: about a tenth of a second of a core. */
+const WORK_PER_CALL = 1.5e9;
 /** Each value that is written and read back takes about as long as this many multiply-adds. */
 const WORK_PER_VALUE = 30;
 const MOST_STEPS_PER_CALL = 64;

@@ -11,13 +11,15 @@ export type Order = readonly number[];
  */
 export interface Value {
   readonly shape: Shape;
-  /** Only the order of its elements counts, not its shape. */
-  readonly wire: Wire;
+  /** Only the order of its elements counts, not its shape. A lowering may swap it for a cheaper one of equal contents. */
+  wire: Wire;
   readonly order: Order;
   /** Like `shape`, but 1 on any axis along which the tensor only repeats itself. */
   readonly stored: Shape;
   /** Set when this is `source` with a border, which a sliding window can then add by itself. */
   readonly border?: { readonly source: Value; readonly before: Shape; readonly fill: number };
+  /** Set when this is `source` times one factor for each index of the last axis, which a convolution can absorb. */
+  readonly scaled?: { readonly source: Value; readonly factors: Value };
   /** Set when a part of this can be computed without the rest. */
   readonly crop?: (starts: Shape, shape: Shape) => Value | undefined;
 }
@@ -75,12 +77,15 @@ export function transposed(value: Value, permutation: Order): Value {
   };
 }
 
-/** The order that is cheapest to share: that of the largest value, or of one that a lowering has laid out on purpose. */
+/**
+ * The order that is cheapest to share: that of the largest value, or of one that a lowering has laid out on purpose.
+ * Then the last wins, which in a gradient is the value from the forward pass, laid out for the layer that comes next.
+ */
 export function leadingOrder(values: readonly Value[]): Order {
   const isRearranged = ({ order, stored }: Value) =>
     order.filter((axis) => stored[axis] > 1).some((axis, i, long) => axis < long[i - 1]);
   const weight = (value: Value) => sizeOf(value.stored) + (isRearranged(value) ? 0.5 : 0);
-  return values.reduce((best, value) => (weight(value) > weight(best) ? value : best)).order;
+  return values.reduce((best, value) => (weight(value) >= weight(best) ? value : best)).order;
 }
 
 /** The smallest groups of axes of two shapes that hold the same elements. Axes of length 1 are left out. */

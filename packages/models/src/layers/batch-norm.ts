@@ -30,23 +30,20 @@ export function normalizeBatch({ tf, weights, training }: Pass, name: string, im
 
   const normalize = tf.customGrad((...args) => {
     const [x, weight, bias, save] = args as [Tensor, Tensor, Tensor, (tensors: Tensor[]) => void];
-    const mean = tf.mean(x, ALL_BUT_CHANNELS);
-    const centred = tf.sub(x, mean);
-    const squares = tf.sum(tf.square(centred), ALL_BUT_CHANNELS);
-    const precision = tf.rsqrt(tf.add(tf.div(squares, count), EPSILON));
-    const gain = tf.mul(weight, precision);
+    const { mean, variance } = tf.moments(x, ALL_BUT_CHANNELS);
+    const value = tf.batchNorm(x, mean, variance, bias, weight, EPSILON);
     training!.observe(`${name}.running_mean`, mean);
-    training!.observe(`${name}.running_var`, tf.div(squares, Math.max(count - 1, 1)));
-    save([centred, precision, gain]);
+    training!.observe(`${name}.running_var`, tf.mul(variance, count / Math.max(count - 1, 1)));
+    save([x, mean, tf.sqrt(tf.add(variance, EPSILON)), weight]);
     return {
-      value: affine(centred, gain, bias),
-      // With x̂ = centred · precision: dx = gain · (dy − mean(dy) − x̂ · mean(dy · x̂)).
-      gradFunc: (dy: Tensor, [centred, precision, gain]: Tensor[]) => {
+      value,
+      // With x̂ = (x − mean) / deviation: dx = (dy − mean(dy) − x̂ · mean(dy · x̂)) · weight / deviation.
+      gradFunc: (dy: Tensor, [x, mean, deviation, weight]: Tensor[]) => {
         const dBias = tf.sum(dy, ALL_BUT_CHANNELS);
-        const dWeight = tf.mul(tf.sum(tf.mul(dy, centred), ALL_BUT_CHANNELS), precision);
-        const share = tf.div(gain, -count);
-        const correction = affine(centred, tf.mul(tf.mul(dWeight, precision), share), tf.mul(dBias, share));
-        return [tf.add(tf.mul(dy, gain), correction), dWeight, dBias];
+        const dWeight = tf.div(tf.sub(tf.sum(tf.mul(dy, x), ALL_BUT_CHANNELS), tf.mul(dBias, mean)), deviation);
+        const slope = tf.div(dWeight, tf.mul(deviation, -count));
+        const correction = affine(x, slope, tf.sub(tf.div(dBias, -count), tf.mul(slope, mean)));
+        return [tf.mul(tf.add(dy, correction), tf.div(weight, deviation)), dWeight, dBias];
       },
     };
   });

@@ -31,7 +31,11 @@ function describe(name: string, { shape, type }: Wire): proto.onnx.IValueInfoPro
  * a filter's gradient is taken while its layer is still in the cache.
  */
 function liveNodes(outputs: readonly Wire[]): Node[] {
-  const makers = (wires: readonly Wire[]) => wires.flatMap((wire) => wire.node ?? []).sort((a, b) => a.id - b.id);
+  // A rearrangement is recorded where it is needed, but is as old as what it rearranges.
+  const birth = ({ id, operator, inputs: [{ node }] }: Node): number =>
+    node && (operator === 'Reshape' || operator === 'Transpose') ? birth(node) : id;
+  const makers = (wires: readonly Wire[]) =>
+    wires.flatMap((wire) => wire.node ?? []).sort((a, b) => birth(a) - birth(b));
   const [opened, listed] = [new Set<Node>(), new Set<Node>()];
   for (const stack = makers(outputs); stack.length > 0;) {
     const node = stack.at(-1)!;
@@ -51,6 +55,7 @@ class Encoder {
   private readonly nodesByBody = new Map<number, NodeProto[]>();
   /** The ids of the loops on whose inputs something depends. It belongs in the innermost, which has the lowest id. */
   private readonly loops = new Map<Wire | Node, readonly number[]>();
+  private readonly consumed = new Set<string>();
   private count = 0;
 
   constructor(inputs: Readonly<Record<string, Wire>>, nodes: readonly Node[]) {
@@ -70,7 +75,16 @@ class Encoder {
     const taken = new Set<string>();
     const output = outputs.map((wire, i) => {
       let name = this.nameOf(wire);
-      if (outputNames || taken.has(name) || !node.some((maker) => maker.output!.includes(name))) {
+      const maker = taken.has(name) ? undefined : node.find(({ output }) => output!.includes(name));
+      if (
+        maker &&
+        outputNames &&
+        !this.consumed.has(name) &&
+        outputs.filter((other) => this.nameOf(other) === name).length === 1
+      ) {
+        // Renaming spares the copy that Identity makes.
+        maker.output![wire.port!] = name = outputNames[i];
+      } else if (!maker || outputNames) {
         const source = name;
         name = outputNames?.[i] ?? this.freshName();
         node.push({ name, opType: 'Identity', input: [source], output: [name] });
@@ -83,6 +97,8 @@ class Encoder {
 
   private add(node: Node): void {
     const input = node.inputs.map((wire) => this.nameOf(wire));
+    for (const wire of [...node.inputs, ...(node.body?.outputs ?? [])])
+      if (wire.node) this.consumed.add(this.nameOf(wire));
     const content = JSON.stringify([node.operator, input, node.attributes, node.outputs, node.body && node.id]);
     const used = [...node.inputs, ...(node.body?.outputs ?? [])].flatMap(
       (wire) => this.loops.get(wire.node ?? wire) ?? [],

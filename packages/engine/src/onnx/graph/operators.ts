@@ -30,10 +30,13 @@ export function transpose(wire: Wire, permutation: readonly number[]): Wire {
   }
   if (runs.length < 2) return reshape(wire, shape);
   const stored = runs.toSorted((a, b) => a[0] - b[0]);
-  if (runs.length === 3 && runs[0] === stored[2] && runs[2] === stored[0]) {
-    // ONNX Runtime moves one axis quickly, but reverses three an element at a time. Two moves are faster.
-    const [a, b, c] = stored.map((run) => sizeOf(run.map((axis) => wire.shape[axis])));
-    return reshape(transpose(transpose(reshape(wire, [a, b, c]), [1, 2, 0]), [1, 0, 2]), shape);
+  if (runs.length > 2 && runs.at(-1) === stored[0]) {
+    // ONNX Runtime is quick to move one axis, or whole blocks, but does both at once an element at a time.
+    const rotated = [...range(shape.length).filter((axis) => !stored[0].includes(axis)), ...stored[0]];
+    return transpose(
+      transpose(wire, rotated),
+      permutation.map((axis) => rotated.indexOf(axis)),
+    );
   }
   const lengths = (groups: number[][]) => groups.map((run) => sizeOf(run.map((axis) => wire.shape[axis])));
   const perm = runs.map((run) => stored.indexOf(run));

@@ -80,6 +80,21 @@ export function apply(
 /** The same elements, before any reshaping. */
 export const unreshaped = (wire: Wire): Wire => (wire.node?.operator === 'Reshape' ? wire.node.inputs[0] : wire);
 
+/** Whether two wires are made in the same way from the same wires, reshaping aside. */
+export function isSameComputation(left: Wire, right: Wire): boolean {
+  const [a, b] = [unreshaped(left), unreshaped(right)];
+  if (a === b) return true;
+  if (a.constant && b.constant) return a.constant.join() === b.constant.join();
+  if (!a.node || !b.node || a.node.body || a.port !== b.port) return false;
+  // A reshape before an elementwise operator changes nothing, unless it changes what is broadcast.
+  const signature = ({ operator, attributes, inputs }: Node) =>
+    JSON.stringify([operator, attributes, inputs.map(({ shape }) => shape.filter((length) => length > 1))]);
+  return (
+    signature(a.node) === signature(b.node) &&
+    a.node.inputs.every((wire, i) => isSameComputation(wire, b.node!.inputs[i]))
+  );
+}
+
 /** Free at run time. One length may be -1, for whatever remains. */
 export function reshape(wire: Wire, wanted: Shape): Wire {
   const shape = wanted.map((length) => (length === -1 ? sizeOf(wire.shape) / -sizeOf(wanted) : length));

@@ -1,38 +1,74 @@
-import { sizeOf } from '../../arrays.js';
-import { broadcastShape, range, type Provider } from '../graph/operators.js';
-import { apply, filled, reshape } from '../graph/wire.js';
+import { sameList, sizeOf } from '../../arrays.js';
+import { gather, range } from '../graph/operators.js';
+import { apply, applyMany, filled, integers, isSameComputation, reshape, type Wire } from '../graph/wire.js';
 import { arranged, broadcastTo, isUniform, permute, reshaped, uniform, withWire, type Value } from '../value.js';
 import { add, multiply, rsqrt, subtract } from './elementwise.js';
 import type { Lowerings } from './lowering.js';
+import { mean as meanOver } from './reduction.js';
 
-/** x · scale + shift. Where those vary along one axis, the CPU's BatchNormalization does it in one pass. */
-function scaleAndShift(x: Value, scale: Value, shift: Value, provider: Provider): Value {
-  const factors = [scale, shift].map((value) => broadcastTo(value, broadcastShape([x.shape, value.shape])));
-  const varying = range(x.shape.length).filter((axis) => factors.some(({ stored }) => stored[axis] > 1));
-  const fits =
-    varying.length === 1 &&
-    factors.every(({ shape }) => sizeOf(shape) === sizeOf(x.stored) && shape.length === x.shape.length);
-  if (provider !== 'cpu' || !fits) return add(multiply(x, scale), shift);
+/** The operands of ONNX's BatchNormalization: `x` as [outer, channel, inner], then the vectors. Nothing if they do not fit. */
+function byChannel(x: Value, vectors: readonly Value[]): Wire[] | undefined {
+  const channels = x.shape.at(-1)!;
+  const isVector = ({ shape }: Value) => shape.length <= x.shape.length && sizeOf(shape) === (shape.at(-1) ?? 1);
+  if (!sameList(x.stored, x.shape) || !vectors.every((vector) => isVector(vector) && sizeOf(vector.shape) <= channels))
+    return undefined;
+  const outer = sizeOf(permute(x.shape, x.order.slice(0, x.order.indexOf(x.shape.length - 1))));
+  const flat = vectors.map((vector) => arranged(broadcastTo(reshaped(vector, [sizeOf(vector.shape)]), [channels])));
+  return [reshape(x.wire, [outer, channels, -1]), ...flat];
+}
 
-  const channels = x.shape[varying[0]];
-  const outer = sizeOf(permute(x.shape, x.order.slice(0, x.order.indexOf(varying[0]))));
-  const vectors = factors.map((value) =>
-    arranged(broadcastTo(reshaped({ ...value, shape: value.stored }, [sizeOf(value.stored)]), [channels])),
+/** x · scale + shift, in one pass if it can be. */
+function scaleAndShift(x: Value, scale: Value, shift: Value): Value | undefined {
+  const operands = byChannel(x, [scale, shift]);
+  if (!operands) return undefined;
+  const unit = [filled(0, operands[1].shape), filled(1, operands[1].shape)];
+  return withWire(x, apply('BatchNormalization', [...operands, ...unit], {}, { epsilon: { float: 0 } }));
+}
+
+/** Whether `mean` and `variance` are what `tf.moments` gives for each channel of `x`. */
+function areMomentsOf(x: Value, mean: Value, variance: Value): boolean {
+  const axes = range(x.shape.length - 1);
+  const centred = subtract(x, meanOver(x, axes, 'cpu'));
+  return (
+    isSameComputation(mean.wire, meanOver(x, axes, 'cpu').wire) &&
+    isSameComputation(variance.wire, meanOver(multiply(centred, centred), axes, 'cpu').wire)
   );
-  const operands = [reshape(x.wire, [outer, channels, -1]), ...vectors, filled(0, [channels]), filled(1, [channels])];
-  return withWire(x, apply('BatchNormalization', operands, {}, { epsilon: { float: 0 } }));
+}
+
+/** Normalising by a batch's own moments takes half the time in one kernel, which gives those moments too. */
+function normalizeByOwnMoments(
+  { x, mean, variance }: Readonly<Record<string, Value>>,
+  scale: Value,
+  offset: Value,
+  epsilon: number,
+): Value | undefined {
+  const operands = byChannel(x, [scale, offset]);
+  const channels = x.shape.at(-1)!;
+  if (!operands || !byChannel(x, [mean, variance]) || sizeOf(x.shape) === channels || !areMomentsOf(x, mean, variance))
+    return undefined;
+  // The kernel writes the moments over its last two inputs. So these are made anew from x, and shared with nothing.
+  const scratch = [0, 1].map((at) => gather(reshape(x.wire, [-1]), integers(range(channels).fill(at))));
+  const attributes = { training_mode: 1, momentum: { float: 0 }, epsilon: { float: epsilon } };
+  const [y, ...moments] = applyMany(
+    'BatchNormalization',
+    [...operands, ...scratch],
+    [operands[0], ...scratch],
+    attributes,
+  );
+  [mean.wire, variance.wire] = moments;
+  return withWire(x, y);
 }
 
 export const BATCH_NORM: Lowerings = {
-  FusedBatchNorm: (
-    { x, mean, variance, scale = uniform(1, []), offset = uniform(0, []) },
-    { varianceEpsilon }: { varianceEpsilon: number },
-    provider,
-  ) => {
+  FusedBatchNorm(inputs, { varianceEpsilon }: { varianceEpsilon: number }, provider) {
+    const { x, mean, variance, scale = uniform(1, []), offset = uniform(0, []) } = inputs;
+    const normalized = provider === 'cpu' && normalizeByOwnMoments(inputs, scale, offset, varianceEpsilon);
+    if (normalized) return normalized;
     // With no mean and a divisor of 1, this kernel is the way to ask for x · scale + offset.
     const gain = isUniform(variance, 1 - varianceEpsilon)
       ? scale
       : multiply(scale, rsqrt(add(variance, varianceEpsilon)));
-    return scaleAndShift(x, gain, isUniform(mean, 0) ? offset : subtract(offset, multiply(mean, gain)), provider);
+    const shift = isUniform(mean, 0) ? offset : subtract(offset, multiply(mean, gain));
+    return (provider === 'cpu' && scaleAndShift(x, gain, shift)) || add(multiply(x, gain), shift);
   },
 };

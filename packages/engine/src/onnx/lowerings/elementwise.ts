@@ -1,16 +1,7 @@
-import { broadcastShape, range, step } from '../graph/operators.js';
-import { apply, type Attributes, type ElementType, type Wire } from '../graph/wire.js';
-import {
-  broadcastTo,
-  compact,
-  invert,
-  isUniform,
-  leadingOrder,
-  permute,
-  uniform,
-  withWire,
-  type Value,
-} from '../value.js';
+import { sizeOf } from '../../arrays.js';
+import { broadcastShape, step } from '../graph/operators.js';
+import { apply, reshape, unreshaped, type Attributes, type ElementType, type Wire } from '../graph/wire.js';
+import { broadcastTo, compact, isUniform, leadingOrder, uniform, withWire, type Value } from '../value.js';
 import { unsupported, type Lowering, type Lowerings } from './lowering.js';
 
 type Operand = Value | number;
@@ -26,9 +17,14 @@ export function pointwise(
   const shape = broadcastShape(given.map((value) => value.shape));
   const values = given.map((value) => broadcastTo(value, shape));
   const order = leadingOrder(values);
-  const wires = values.map((value) => (value.wire.shape.length === 0 ? value.wire : compact(value, order)));
+  const stored = broadcastShape(values.map((value) => value.stored));
+  let wires = values.map((value) => (value.wire.shape.length === 0 ? value.wire : compact(value, order)));
+  // With nothing but scalars to broadcast, any shape will do, and the one at hand saves nodes.
+  const arrays = wires.filter((wire) => wire.shape.length > 0);
+  if (arrays.every((wire) => sizeOf(wire.shape) === sizeOf(stored))) {
+    wires = wires.map((wire) => (arrays.includes(wire) ? reshape(wire, unreshaped(arrays[0]).shape) : wire));
+  }
   const wire = apply(operator, wires, { shape: broadcastShape(wires.map((wire) => wire.shape)), type }, attributes);
-  const stored = wire.shape.length === 0 ? range(shape.length).fill(1) : permute(wire.shape, invert(order));
   return { shape, wire, order, stored };
 }
 
@@ -69,8 +65,8 @@ export const rsqrt = (x: Value): Value => pointwise('Reciprocal', [pointwise('Sq
 const rectified = new WeakMap<Wire, Wire>();
 
 function relu(x: Value): Value {
-  const wire = apply('Relu', [x.wire]);
-  rectified.set(x.wire, wire);
+  const wire = apply('Relu', [unreshaped(x.wire)]);
+  rectified.set(unreshaped(x.wire), wire);
   return withWire(x, wire);
 }
 
@@ -147,7 +143,7 @@ export const ELEMENTWISE: Lowerings = {
   ClipByValue: ({ x }, range: { clipValueMin: number; clipValueMax: number }) =>
     clip(x, range.clipValueMin, range.clipValueMax),
   Step: ({ x }, { alpha = 0 }: { alpha?: number }) => {
-    const positive = withWire(x, step(rectified.get(x.wire) ?? x.wire));
+    const positive = withWire(x, step(rectified.get(unreshaped(x.wire)) ?? x.wire));
     return add(multiply(positive, 1 - alpha), alpha);
   },
   Cast: ({ x }, { dtype }: { dtype: ElementType }) => cast(x, dtype),
@@ -157,7 +153,10 @@ export const ELEMENTWISE: Lowerings = {
   Add: ({ a, b }) => add(a, b),
   AddN: (values) => Object.values(values).reduce(add),
   Sub: ({ a, b }) => subtract(a, b),
-  Multiply: ({ a, b }) => multiply(a, b),
+  Multiply: ({ a, b }) => {
+    const isPerChannel = b.shape.length === 1 && b.shape[0] === a.shape.at(-1);
+    return isPerChannel ? { ...multiply(a, b), scaled: { source: a, factors: b } } : multiply(a, b);
+  },
   RealDiv: ({ a, b }) => divide(a, b),
   Maximum: ({ a, b }) => pointwise('Max', [a, b]),
   Minimum: ({ a, b }) => pointwise('Min', [a, b]),

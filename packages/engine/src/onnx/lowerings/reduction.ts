@@ -56,6 +56,10 @@ function reduce(x: Value, axes: readonly number[], reduceMiddle: Reducer, provid
 
 const sum = (x: Value, axes: readonly number[], provider: Provider) => reduce(x, axes, sumMiddle, provider);
 
+/** The reduced axes stay, with length 1. */
+export const mean = (x: Value, axes: readonly number[], provider: Provider): Value =>
+  divide(sum(cast(x, 'float32'), axes, provider), sizeOf(axes.map((axis) => x.shape[axis])));
+
 function reduction(compute: (x: Value, axes: number[], provider: Provider) => Value): Lowering {
   return (
     { x },
@@ -90,9 +94,7 @@ const position = (operator: string) =>
 
 export const REDUCTION: Lowerings = {
   Sum: reduction(sum),
-  Mean: reduction((x, axes, provider) =>
-    divide(sum(cast(x, 'float32'), axes, provider), sizeOf(axes.map((axis) => x.shape[axis]))),
-  ),
+  Mean: reduction(mean),
   Max: plain('ReduceMax'),
   Min: plain('ReduceMin'),
   Prod: plain('ReduceProd'),

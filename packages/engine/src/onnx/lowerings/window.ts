@@ -61,34 +61,30 @@ export function croppable(window: Window, compute: (window: Window) => Value): V
   };
 }
 
-function tabulate(
-  { rows, columns }: Window,
-  from: 'inputs' | 'outputs',
-  locate: (slide: Slide, tap: number, at: number) => number,
-): TapTable {
-  const to = from === 'inputs' ? 'outputs' : 'inputs';
-  const [byRow, byColumn] = [rows, columns].map((slide) =>
-    range(slide.taps).map((tap) =>
-      range(slide[from]).map((at) => {
-        const position = locate(slide, tap, at);
-        return Number.isInteger(position) && position >= 0 && position < slide[to] ? position : OUTSIDE;
-      }),
-    ),
-  );
-  return byRow.flatMap((ys) =>
-    byColumn.map((xs) =>
-      ys.flatMap((y) => xs.map((x) => (y === OUTSIDE || x === OUTSIDE ? OUTSIDE : y * columns[to] + x))),
-    ),
-  );
+function tabulate(taps: number, from: number, to: number, locate: (tap: number, at: number) => number): TapTable {
+  const within = (position: number) =>
+    Number.isInteger(position) && position >= 0 && position < to ? position : OUTSIDE;
+  return range(taps).map((tap) => range(from).map((at) => within(locate(tap, at))));
 }
 
 /** The input that each output reads. */
-export const inputsByTap = (window: Window): TapTable =>
-  tabulate(window, 'outputs', ({ stride, dilation, before }, tap, at) => at * stride + tap * dilation - before);
+export const inputsAlong = ({ inputs, outputs, taps, stride, dilation, before }: Slide): TapTable =>
+  tabulate(taps, outputs, inputs, (tap, at) => at * stride + tap * dilation - before);
 
 /** The output that reads each input. */
-export const outputsByTap = (window: Window): TapTable =>
-  tabulate(window, 'inputs', ({ stride, dilation, before }, tap, at) => (at + before - tap * dilation) / stride);
+export const outputsAlong = ({ inputs, outputs, taps, stride, dilation, before }: Slide): TapTable =>
+  tabulate(taps, inputs, outputs, (tap, at) => (at + before - tap * dilation) / stride);
+
+function inTwoDimensions(byRow: TapTable, byColumn: TapTable, width: number): TapTable {
+  const position = (y: number, x: number) => (y === OUTSIDE || x === OUTSIDE ? OUTSIDE : y * width + x);
+  return byRow.flatMap((ys) => byColumn.map((xs) => ys.flatMap((y) => xs.map((x) => position(y, x)))));
+}
+
+export const inputsByTap = ({ rows, columns }: Window): TapTable =>
+  inTwoDimensions(inputsAlong(rows), inputsAlong(columns), columns.inputs);
+
+export const outputsByTap = ({ rows, columns }: Window): TapTable =>
+  inTwoDimensions(outputsAlong(rows), outputsAlong(columns), columns.outputs);
 
 /**
  * The usual layout of images, [batch, row, column, channel], is stored as [channel, row, column, batch]. Each channel

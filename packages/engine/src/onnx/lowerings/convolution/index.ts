@@ -4,14 +4,16 @@ import { tf } from '../../../tensorflow-js.js';
 import type { Provider } from '../../graph/operators.js';
 import type { Shape } from '../../graph/wire.js';
 import { reshaped, type Value } from '../../value.js';
-import { activate, add, type FusedActivation } from '../elementwise.js';
+import { activate, add, multiply, type FusedActivation } from '../elementwise.js';
 import { unsupported, type Lowerings } from '../lowering.js';
 import { croppable, windowOf, withoutBorder } from '../window.js';
+import { byRows } from './by-rows.js';
 import type { Convolution, ConvolutionMethod } from './method.js';
 import { patches } from './patches.js';
+import { winograd } from './winograd.js';
 
 /** The first that suits a shape is used. */
-const METHODS: readonly ConvolutionMethod[] = [patches];
+const METHODS: readonly ConvolutionMethod[] = [winograd, byRows, patches];
 
 export const methodFor = (convolution: Convolution): ConvolutionMethod =>
   METHODS.find((method) => method.suits(convolution))!;
@@ -66,6 +68,11 @@ function convolve(x: Value, filter: Value, attributes: ConvolutionAttributes, pr
   return bias && !perChannel ? add(y, bias) : y;
 }
 
+/** Takes a scale for each channel off `dy`, when applying it to a filter instead is less work. */
+function withoutScale(dy: Value, filterShape: Shape): { source: Value; factors: Value | 1 } {
+  return dy.scaled && sizeOf(dy.shape) > 2 * sizeOf(filterShape) ? dy.scaled : { source: dy, factors: 1 };
+}
+
 export const CONVOLUTION: Lowerings = {
   Conv2D: ({ x, filter }, attributes: ConvolutionAttributes, provider) => convolve(x, filter, attributes, provider),
   FusedConv2D: (
@@ -75,15 +82,17 @@ export const CONVOLUTION: Lowerings = {
   ) => activate(convolve(x, filter, attributes, provider, bias), attributes, preluActivationWeights),
   Conv2DBackpropInput: ({ dy, filter }, attributes: ConvolutionAttributes, provider) => {
     const whole = describeConvolution(attributes.inputShape, filter.shape, attributes, provider);
+    const { source, factors } = withoutScale(dy, filter.shape);
     return croppable(whole, (window) => {
       const convolution = { ...whole, ...window };
-      return methodFor(convolution).inputGradient(dy, filter, convolution);
+      return methodFor(convolution).inputGradient(source, multiply(filter, factors), convolution);
     });
   },
   Conv2DBackpropFilter: ({ x, dy }, attributes: ConvolutionAttributes, provider) => {
     const whole = describeConvolution(x.shape, attributes.filterShape, attributes, provider);
     const [source, window] = withoutBorder(x, whole, 0);
     const convolution = { ...whole, ...window };
-    return methodFor(convolution).filterGradient(source, dy, convolution);
+    const errors = withoutScale(dy, attributes.filterShape);
+    return multiply(methodFor(convolution).filterGradient(source, errors.source, convolution), errors.factors);
   },
 };

@@ -103,3 +103,11 @@ test('a border of zeros is never built, nor sliced off the gradient', () => {
   );
   expect(operators.filter((operator) => operator === 'Pad' || operator === 'Slice')).toEqual([]);
 });
+
+test('a scale for each channel is moved from the gradient to the filter', () =>
+  expectSameAsTensorFlow(
+    [[16, 1, 9, 3], [1, 3, 3, 3], [1, 1, 3, 3], [3]],
+    withGradients((tf, x, filter, pointwise, scale) =>
+      tf.mul(tf.conv2d(tf.mul(tf.conv2d(x, filter, 1, 'same'), scale), pointwise, [1, 2], 'same'), scale),
+    ),
+  ));

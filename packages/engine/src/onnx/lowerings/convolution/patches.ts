@@ -47,7 +47,12 @@ export function patchesByTap(planes: Wire, table: TapTable): Wire {
  * The CPU's Conv makes its patches a cache-sized piece at a time. It is given one image whose last spatial axis is the
  * batch, with as few axes as possible so that it copies long runs.
  */
-function nativeConvolution(planes: Wire, weights: Wire, { rows, columns, batch }: Convolution, bias?: Wire): Wire {
+export function nativeConvolution(
+  planes: Wire,
+  weights: Wire,
+  { rows, columns, batch }: Pick<Convolution, 'rows' | 'columns' | 'batch'>,
+  bias?: Wire,
+): Wire {
   const axes: Slide[] =
     columns.stride === 1
       ? [
@@ -96,7 +101,9 @@ export const patches: ConvolutionMethod = {
 
   forward(x, filter, convolution, bias) {
     const weights = reshape(arranged(filter, OUT_IN_TAPS), [convolution.outChannels, -1]);
-    if (convolution.provider === 'cpu') {
+    // With one tap there is nothing to lay out, and the filter's gradient needs the same strided copy.
+    const isPointwise = weights.shape[1] === convolution.inChannels && convolution.batch >= 16 && !bias;
+    if (convolution.provider === 'cpu' && !isPointwise) {
       return fromPlanes(
         nativeConvolution(toPlanes(x), weights, convolution, bias && arranged(bias)),
         convolution,
