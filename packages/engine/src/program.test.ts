@@ -1,17 +1,11 @@
 import { describe, expect, test } from '@jest/globals';
-import { InputError, Random } from '@radioprint/core';
+import { InputError } from '@radioprint/core';
 import { createEngine, EngineUnavailableError, type ProgramDefinition } from './index.js';
 import { encodeModel } from './onnx/graph/encode.js';
 import { record } from './onnx/recorder.js';
 import { tf } from './tensorflow-js.js';
-import {
-  definitionOf,
-  expectClose,
-  onnxProgram,
-  operatorsOf,
-  randomArrays,
-  referenceProgram,
-} from './testing/compare.js';
+import { definitionOf, expectClose, onnxProgram, operatorsOf, referenceProgram } from './testing/compare.js';
+import { stockTrainingStep, trainBriefly } from './testing/stock-network.js';
 
 const counter: ProgramDefinition = {
   state: { total: { shape: [2] }, previous: { shape: [2] }, rate: { shape: [] }, calls: { shape: [], dtype: 'int32' } },
@@ -125,44 +119,15 @@ describe('recording', () => {
 });
 
 describe('a whole training step of a network made of stock operations', () => {
-  const shapes = { filter1: [3, 3, 2, 4], filter2: [3, 3, 4, 4], gain: [4], bias: [4], dense: [4 * 3 * 4, 3] };
-  const definitionFor = (batch): ProgramDefinition => ({
-    state: Object.fromEntries(Object.entries(shapes).map(([name, shape]) => [name, { shape }])),
-    inputs: { images: { shape: [batch, 7, 9, 2] }, scores: { shape: [batch, 3] } },
-    step(tf, state, { images, scores }) {
-      const targets = tf.oneHot(tf.argMax(scores, 1), 3);
-      const { value, grads } = tf.valueAndGrads((filter1, filter2, gain, bias, dense) => {
-        const x = tf.conv2d(images, filter1, 1, 'same');
-        const { mean, variance } = tf.moments(x, [0, 1, 2]);
-        const y = tf.relu(tf.batchNorm(x, mean, variance, bias, gain));
-        const z = tf.maxPool(tf.add(y, tf.tanh(tf.conv2d(y, tf.div(filter2, 6), 1, 'same'))), 2, 2, 'valid');
-        return tf.losses.softmaxCrossEntropy(targets, tf.div(tf.matMul(tf.reshape(z, [batch, -1]), dense), 7));
-      })(Object.values(state));
-      const next = Object.entries(state).map(([name, weight], i) => [name, tf.sub(weight, tf.mul(grads[i], 0.1))]);
-      return { state: Object.fromEntries(next), outputs: { loss: value } };
-    },
-  });
-
   test.each([1, 4, 5])('agrees with TensorFlow.js over three steps at batch %d', async (batch) => {
-    const definition = definitionFor(batch);
-    const results = [];
-    for (const program of [
-      referenceProgram(definition),
-      await onnxProgram(definition),
-      await onnxProgram(definition, 'cuda'),
-    ]) {
-      const random = new Random([batch]);
-      await program.setState(randomArrays(definition.state, random));
-      for (let step = 0; step < 3; step++) await program.run(randomArrays(definition.inputs, random));
-      results.push(await program.getState());
-      await program.dispose();
-    }
-    expectClose(results[1], results[0]);
-    expectClose(results[2], results[0]);
+    const definition = stockTrainingStep(batch);
+    const expected = await trainBriefly(referenceProgram(definition), definition);
+    for (const provider of ['cpu', 'cuda'] as const)
+      expectClose(await trainBriefly(await onnxProgram(definition, provider), definition), expected);
   });
 
   test.each(['cuda', 'webgpu'] as const)('uses no operator that only the CPU has on %s', (provider) => {
-    const operators = operatorsOf(definitionFor(64), provider);
+    const operators = operatorsOf(stockTrainingStep(64), provider);
     expect(operators).toContain('MatMul');
     expect(operators.filter((operator) => /^com\.|Scan|LogSoftmax|BatchNormalization/.test(operator))).toEqual([]);
   });
