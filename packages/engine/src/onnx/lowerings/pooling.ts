@@ -1,19 +1,11 @@
 import type { backend_util } from '@tensorflow/tfjs-core';
 import { tf } from '../../tensorflow-js.js';
-import { concat, elementwise, OUTSIDE, range, step, take } from '../graph/operators.js';
-import { constant, filled, type Wire } from '../graph/wire.js';
+import { elementwise, OUTSIDE, range, step, take } from '../graph/operators.js';
+import { constant, type Wire } from '../graph/wire.js';
 import type { Value } from '../value.js';
 import type { Lowerings } from './lowering.js';
-import {
-  croppable,
-  fromPlanes,
-  inputsByTap,
-  outputsByTap,
-  toPlanes,
-  windowOf,
-  withoutBorder,
-  type Window,
-} from './window.js';
+import { gradientByPhase } from './phases.js';
+import { croppable, fromPlanes, inputsByTap, toPlanes, windowOf, withoutBorder, type Window } from './window.js';
 
 interface PoolAttributes {
   filterSize: number | [number, number];
@@ -34,22 +26,13 @@ export const tapViews = (x: Value, window: Window, fill = 0): Wire[] =>
 
 /** The reverse of `tapViews`: adds each tap's planes to the input positions that it read. */
 export function addBack(shares: readonly Wire[], window: Window): Value {
-  const [channels, outputs, batch] = shares[0].shape;
-  const distinct = [...new Set(shares)];
-  const source = concat([...distinct, filled(0, [channels, 1, batch])], 1);
-  const table = outputsByTap(window);
-  const addends = table[0].map((_, at) =>
-    table.flatMap((row, tap) => (row[at] === OUTSIDE ? [] : distinct.indexOf(shares[tap]) * outputs + row[at])),
-  );
-  const most = addends.reduce((most, list) => Math.max(most, list.length), 1);
-  const layers = range(most).map((i) =>
-    take(
-      source,
-      addends.map((list) => list[i] ?? source.shape[1] - 1),
-      { axis: 1 },
+  const [channels, , batch] = shares[0].shape;
+  return gradientByPhase(window, channels, batch, (taps, table) =>
+    fold(
+      'Add',
+      taps.map((tap, i) => take(shares[tap], table[i], { axis: 1 })),
     ),
   );
-  return fromPlanes(fold('Add', layers), window, 'inputs');
 }
 
 /** One over the number of inputs in each window: padding does not count. */

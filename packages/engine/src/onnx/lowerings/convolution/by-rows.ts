@@ -96,15 +96,8 @@ export const byRows: ConvolutionMethod = {
   suits({ rows, columns, batch, inChannels, outChannels, provider }) {
     const rowValues = columns.inputs * batch * columns.taps * Math.max(inChannels, outChannels);
     const isThin = Math.max(inChannels, outChannels) <= 16 && Math.min(rows.taps, columns.taps) > 1;
-    // Shorter rows or blocks drown in the cost of calls, and longer rows do not fit the cache.
-    return (
-      provider === 'cpu' &&
-      isThin &&
-      rows.stride * columns.stride === 1 &&
-      batch >= 16 &&
-      rowValues >= 2 ** 14 &&
-      rowValues <= 2 ** 19
-    );
+    // Shorter rows or blocks drown in the cost of calls.
+    return provider === 'cpu' && isThin && rows.stride * columns.stride === 1 && batch >= 16 && rowValues >= 2 ** 14;
   },
 
   forward(x, filter, convolution, bias) {

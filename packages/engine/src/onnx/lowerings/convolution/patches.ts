@@ -1,6 +1,5 @@
 // The general method: lay out what each tap sees as the rows of a matrix, and multiply by the filter.
 import {
-  concat,
   elementwise,
   gather,
   matMul,
@@ -11,9 +10,10 @@ import {
   take,
   withPadding,
 } from '../../graph/operators.js';
-import { apply, constant, filled, reshape, type Wire } from '../../graph/wire.js';
+import { apply, constant, reshape, type Wire } from '../../graph/wire.js';
 import { arranged, valueOf } from '../../value.js';
 import { add } from '../elementwise.js';
+import { gradientByPhase } from '../phases.js';
 import { fromPlanes, inputsByTap, outputsByTap, toPlanes, type Slide, type TapTable } from '../window.js';
 import {
   filterShape,
@@ -30,7 +30,7 @@ function patchesByChannel(planes: Wire, table: TapTable): Wire {
 }
 
 /** From planes to [tap · channel, position · batch]. */
-export function patchesByTap(planes: Wire, table: TapTable): Wire {
+function patchesByTap(planes: Wire, table: TapTable): Wire {
   if (table.length === 1) return patchesByChannel(planes, table);
   const [channels, length, batch] = planes.shape;
   const source = table.some((row) => row.includes(OUTSIDE)) ? withPadding(planes, 0, 1) : planes;
@@ -85,17 +85,6 @@ export function nativeConvolution(
   return reshape(y, [outChannels, -1]);
 }
 
-/** Input positions by their remainder under the strides. Each such phase is reached by its own few taps. */
-function phases({ rows, columns }: Convolution): number[][] {
-  const groups = range(rows.stride * columns.stride).map((): number[] => []);
-  for (const at of range(rows.inputs * columns.inputs)) {
-    groups[
-      (Math.floor(at / columns.inputs) % rows.stride) * columns.stride + ((at % columns.inputs) % columns.stride)
-    ].push(at);
-  }
-  return groups;
-}
-
 export const patches: ConvolutionMethod = {
   suits: () => true,
 
@@ -118,30 +107,10 @@ export const patches: ConvolutionMethod = {
 
   inputGradient(dy, filter, convolution) {
     const { inChannels, outChannels, batch } = convolution;
-    const table = outputsByTap(convolution);
     const weights = reshape(arranged(filter, IN_TAPS_OUT), [inChannels, -1, outChannels]);
-    const parts: Wire[] = [];
-    const places = table[0].map(() => OUTSIDE);
-    let placed = 0;
-    for (const phase of phases(convolution)) {
-      const taps = range(table.length).filter((tap) => phase.some((at) => table[tap][at] !== OUTSIDE));
-      if (taps.length === 0) continue;
-      const seen = patchesByTap(
-        toPlanes(dy),
-        taps.map((tap) => phase.map((at) => table[tap][at])),
-      );
-      parts.push(
-        reshape(matMul(reshape(take(weights, taps, { axis: 1 }), [inChannels, -1]), seen), [inChannels, -1, batch]),
-      );
-      for (const at of phase) places[at] = placed++;
-    }
-    if (placed < places.length) parts.push(filled(0, [inChannels, 1, batch]));
-    const dx = take(
-      concat(parts, 1),
-      places.map((place) => (place === OUTSIDE ? placed : place)),
-      { axis: 1 },
+    return gradientByPhase(convolution, inChannels, batch, (taps, table) =>
+      matMul(reshape(take(weights, taps, { axis: 1 }), [inChannels, -1]), patchesByTap(toPlanes(dy), table)),
     );
-    return fromPlanes(dx, convolution, 'inputs');
   },
 
   filterGradient(x, dy, convolution) {
