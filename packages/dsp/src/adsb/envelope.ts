@@ -32,28 +32,21 @@ export function estimateFloor(levels: Float64Array): number {
  * carrier that is 1 MHz off turns half a circle in a chip.
  */
 export function measureChips(iq: Float32Array, samplesPerCell: number, offset: Complex, levels: Float64Array): void {
-  const offsetRe = offset.re * samplesPerCell;
-  const offsetIm = offset.im * samplesPerCell;
-  let i = 0;
-  let usedRe = 0;
-  let usedIm = 0;
-  let previous = 0;
+  // No float is carried from one cell to the next: V8 sometimes keeps such a value on the heap, at half the speed.
   for (let cell = 0; cell <= levels.length; cell++) {
-    const end = (cell + 1) * samplesPerCell;
+    const start = cell * samplesPerCell;
+    const end = start + samplesPerCell;
+    const first = start | 0;
     const last = end | 0;
-    let re = -usedRe;
-    let im = -usedIm;
-    for (; i < 2 * last; i += 2) {
+    // The whole samples from `first` to before `last`, corrected by the parts that the cell's ends cut off.
+    let re = (end - last) * iq[2 * last] - (start - first) * iq[2 * first] - samplesPerCell * offset.re;
+    let im = (end - last) * iq[2 * last + 1] - (start - first) * iq[2 * first + 1] - samplesPerCell * offset.im;
+    for (let i = 2 * first; i < 2 * last; i += 2) {
       re += iq[i];
       im += iq[i + 1];
     }
-    // The sample that straddles the cell's end is shared with the next cell.
-    usedRe = (end - last) * iq[i];
-    usedIm = (end - last) * iq[i + 1];
-    re += usedRe - offsetRe;
-    im += usedIm - offsetIm;
     const magnitude = Math.sqrt(re * re + im * im);
-    if (cell > 0) levels[cell - 1] = previous + magnitude;
-    previous = magnitude;
+    if (cell > 0) levels[cell - 1] += magnitude;
+    if (cell < levels.length) levels[cell] = magnitude;
   }
 }
