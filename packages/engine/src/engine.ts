@@ -60,6 +60,6 @@ export interface Engine {
 
 export interface EngineOptions {
   readonly device: Device;
-  /** CPU threads that one step may use. */
+  /** CPU threads that one step may use. Their number can change the order of sums, and so the last bits of results. */
   readonly threads: number;
 }

@@ -67,7 +67,7 @@ export function architectureOf(spec: ModelSpec): Architecture {
       return { features, logits: head?.apply(pass, features) ?? ovaLogits!, ...(ovaLogits && { ovaLogits }) };
     },
     loss(tf, { logits, ovaLogits }, targets) {
-      const terms = [];
+      const terms: Tensor[] = [];
       if (head) terms.push(tf.mean(crossEntropy(tf, loss.withMargin?.(tf, logits, targets) ?? logits, targets)));
       if (ovaLogits) terms.push(oneVsAllLoss(tf, ovaLogits, targets));
       return terms.reduce((total, term) => tf.add(total, term));

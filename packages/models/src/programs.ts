@@ -11,13 +11,14 @@ export const maskInput = (name: string): string => `mask.${name}`;
 export function trainingProgram(spec: ModelSpec, batch: number): ProgramDefinition {
   const architecture = architectureOf(spec);
   const { parameters, statistics, masks } = architecture;
+  const hasStatistics = statistics.length > 0;
   const vector = { shape: [countValues(parameters)] };
   return {
     state: {
       parameters: vector,
       firstMoment: vector,
       secondMoment: vector,
-      statistics: { shape: [countValues(statistics)] },
+      ...(hasStatistics && { statistics: { shape: [countValues(statistics)] } }),
     },
     inputs: {
       bursts: { shape: [batch, ...spec.inputShape] },
@@ -44,18 +45,15 @@ export function trainingProgram(spec: ModelSpec, batch: number): ProgramDefiniti
           observe('logits', outputs.logits);
           return architecture.loss(tf, outputs, inputs.targets);
         })(state.parameters);
-        const learned = adamUpdate(tf, state, grad, inputs.adam);
-        const observed = tf.concat(statistics.map(({ name }) => kept[name]));
-        const running = tf.add(state.statistics, tf.mul(tf.sub(observed, state.statistics), STATISTICS_MOMENTUM));
-        return {
-          state: { ...learned, statistics: running },
-          // The checksum is finite only if every weight is.
-          outputs: {
-            loss,
-            logits: tf.clone(kept.logits),
-            checksum: tf.add(tf.sum(learned.parameters), tf.sum(running)),
-          },
-        };
+        const next = { ...adamUpdate(tf, state, grad, inputs.adam) };
+        // The checksum is finite only if every weight is.
+        let checksum = tf.sum(next.parameters);
+        if (hasStatistics) {
+          const observed = tf.concat(statistics.map(({ name }) => kept[name]));
+          next.statistics = tf.add(state.statistics, tf.mul(tf.sub(observed, state.statistics), STATISTICS_MOMENTUM));
+          checksum = tf.add(checksum, tf.sum(next.statistics));
+        }
+        return { state: next, outputs: { loss, logits: tf.clone(kept.logits), checksum } };
       } finally {
         tf.dispose(kept);
       }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 export const trainingSchema = z
   .strictObject({
     epochs: z.int().min(1).max(100_000).default(100).describe('Passes over the training bursts.'),
-    batch: z.int().min(2).max(16_384).default(128).describe('Bursts in each step. A partial last batch is dropped.'),
+    batch: z.int().min(1).max(16_384).default(128).describe('Bursts in each step. A partial last batch is dropped.'),
     learningRate: z
       .number()
       .positive()

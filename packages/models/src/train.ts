@@ -81,7 +81,7 @@ async function runEpoch(
   };
 }
 
-/** Trains from scratch with Adam. On one engine and kind of hardware, the same arguments give the same bits. */
+/** Trains from scratch with Adam. On one engine, thread count and kind of hardware, the same arguments give the same bits. */
 export async function trainModel(
   engine: Engine,
   modelSpec: ModelSpec,
@@ -117,7 +117,7 @@ export async function trainModel(
       parameters: packed,
       firstMoment: zeros,
       secondMoment: zeros,
-      statistics: packWeights(statistics, initial),
+      ...(statistics.length > 0 && { statistics: packWeights(statistics, initial) }),
     });
 
     const curve: EpochRecord[] = [];
