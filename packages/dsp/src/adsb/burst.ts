@@ -11,7 +11,8 @@ export type AdsbMask = (typeof ADSB_MASKS)[number];
 
 /** The points [from, to) that each mask keeps, ten to a microsecond. The address lies from 16 to 40 µs. */
 const KEPT: Record<AdsbMask, readonly [from: number, to: number]> = {
-  address: [400, Infinity],
+  // One bit longer than the address, whose last pulse trails past 40 µs in any real receiver.
+  address: [410, Infinity],
   authors: [256, Infinity],
   preamble: [0, 80],
   none: [0, Infinity],

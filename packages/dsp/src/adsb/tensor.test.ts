@@ -5,7 +5,7 @@ import { largestError, magnitudeAt, references, tone } from '../testing/signals.
 
 describe('adsbBurst', () => {
   test.each([
-    [undefined, 400, 1024],
+    [undefined, 410, 1024],
     ['authors', 256, 1024],
     ['preamble', 0, 80],
     ['none', 0, 1024],
@@ -17,6 +17,14 @@ describe('adsbBurst', () => {
       .fill(0, 2 * to);
     expect(largestError(adsbBurst(iq, { sampleRate: 10e6, mask }), expected)).toBe(0);
     expect(iq).toEqual(tone(1218, 0.01));
+  });
+
+  test("the slow fall of the address's last pulse is hidden too", () => {
+    const [zeros, ones] = [0x000000, 0xffffff].map((address) => {
+      const frame = extendedSquitter(address, [1, 2, 3, 4, 5, 6, 7]).fill(0, 11);
+      return adsbBurst(modulateModeS(frame, { sampleRate: 10e6, riseUs: 0.1, fallUs: 0.2 }), { sampleRate: 10e6 });
+    });
+    expect(largestError(zeros, ones)).toBeLessThan(1e-6);
   });
 
   test.each([2e6, 2.4e6, 8e6, 25e6])('from %d S/s it is resampled, with no trace of the address', (sampleRate) => {

@@ -106,8 +106,7 @@ export function adsbFleet(settings: z.output<typeof adsbSchema>): FleetModel {
     *recordings() {
       for (const transmitter of numberedNames('tx', settings.transmitters)) {
         const random = new Random(['adsb', seed, transmitter]);
-        // A last bit of 0 ends in a pulse whose tail would cross the mask's edge, and show one bit of the address.
-        const address = random.integer(2 ** 24) | 1;
+        const address = random.integer(2 ** 24);
         const transponder = drawFrom(TRANSPONDER, random);
         const burst = (index: number) => {
           const message = simulateMessage(transponder, address, snrDb, random.derive(index));
