@@ -7,8 +7,6 @@ export default {
     '^@radioprint/([^/]+)$': '<rootDir>/packages/$1/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
-  // Looking a global up through Jest's sandbox is slow enough to dominate numeric loops.
-  sandboxInjectedGlobals: ['Math'],
-  setupFiles: ['<rootDir>/testing/share-typed-arrays.js'],
+  testEnvironment: '<rootDir>/testing/environment.js',
   testTimeout: 60_000,
 };
