@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { writeDataset, type BurstSource } from '@radioprint/datasets';
@@ -8,24 +8,38 @@ import { simulateFleet, SIMULATION_VERSION, type FleetSettings } from '@radiopri
 import { streamArtifact, type Database } from '@radioprint/store';
 import { keyOf } from '@radioprint/study';
 import { cacheFolder } from './home.js';
+import { note } from './output.js';
 
 export interface CachedDataset {
   hash: string;
   path: string;
 }
 
-/** Fills a temporary file and moves it into place, so that no reader meets half a dataset. */
-async function addFile(write: (path: string) => Promise<string>): Promise<CachedDataset> {
-  await mkdir(cacheFolder(), { recursive: true, mode: 0o700 });
-  const temporary = join(cacheFolder(), `partial-${randomUUID()}`);
-  try {
-    const hash = await write(temporary);
-    const path = join(cacheFolder(), hash);
-    await rename(temporary, path);
-    return { hash, path };
-  } finally {
-    await rm(temporary, { force: true });
+const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
+
+/** Lends a path for a file, which is removed afterwards. What killed processes have left is removed a day later. */
+export async function withScratchFile<Result>(use: (path: string) => Promise<Result>): Promise<Result> {
+  const folder = join(cacheFolder(), 'scratch');
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  for (const name of await readdir(folder)) {
+    if (Date.now() - Number.parseInt(name) > ABANDONED_AFTER_MS) await rm(join(folder, name), { force: true });
   }
+  const path = join(folder, `${Date.now()}-${randomUUID()}`);
+  try {
+    return await use(path);
+  } finally {
+    await rm(path, { force: true });
+  }
+}
+
+/** Fills a scratch file and moves it into place, so that no reader meets half a dataset. */
+function addFile(write: (path: string) => Promise<string>): Promise<CachedDataset> {
+  return withScratchFile(async (scratch) => {
+    const hash = await write(scratch);
+    const path = join(cacheFolder(), hash);
+    await rename(scratch, path);
+    return { hash, path };
+  });
 }
 
 async function intactCopy(hash: string): Promise<CachedDataset | undefined> {
@@ -36,8 +50,15 @@ async function intactCopy(hash: string): Promise<CachedDataset | undefined> {
   return digest.digest('hex') === hash ? { hash, path } : undefined;
 }
 
+/** Writes the bursts, tells the user how they were read, and returns their hash. */
+export async function writeSource(source: BurstSource, path: string): Promise<string> {
+  const { hash } = await writeDataset(source, path);
+  source.notes?.forEach((text) => note(text));
+  return hash;
+}
+
 export function cacheSource(source: BurstSource): Promise<CachedDataset> {
-  return addFile(async (path) => (await writeDataset(source, path)).hash);
+  return addFile((path) => writeSource(source, path));
 }
 
 export async function cacheSimulation(settings: FleetSettings): Promise<CachedDataset> {

@@ -17,7 +17,6 @@ import {
 } from '@radioprint/study';
 import type { Connect } from './connection.js';
 import { cacheSimulation, cacheSource, cacheStored, type CachedDataset } from './dataset-cache.js';
-import { note } from './output.js';
 
 const BUILT_IN = fileURLToPath(new URL('../studies/', import.meta.url));
 
@@ -44,9 +43,7 @@ async function cacheDataset(settings: DatasetSettings, folder: string, connect: 
   const locate = (path: string) => resolve(folder, path.replaceAll('\\', '/'));
   const { path, labelsFile, ...options } = settings;
   const source = await openRecordings([locate(path)], { ...options, labelsFile: labelsFile && locate(labelsFile) });
-  const dataset = await cacheSource(source);
-  source.notes?.forEach((text) => note(text));
-  return dataset;
+  return cacheSource(source);
 }
 
 export interface LoadedStudy {

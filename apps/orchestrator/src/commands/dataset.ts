@@ -42,9 +42,7 @@ export async function importRecordings(
 ): Promise<void> {
   check(nameSchema, name, '--name');
   const options = check(importOptionsSchema, flags);
-  const source = await openRecordings(paths, options);
-  const { hash, path } = await cacheSource(source);
-  source.notes?.forEach((text) => note(text));
+  const { hash, path } = await cacheSource(await openRecordings(paths, options));
   const dataset = openDataset(path);
   const summary = inspectDataset(dataset);
   dataset.close();

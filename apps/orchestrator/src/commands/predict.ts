@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { InputError } from '@radioprint/core';
+import { availableParallelism } from 'node:os';
+import { InputError, messageOf } from '@radioprint/core';
 import { importOptionsSchema, openDataset, openRecordings, type Dataset } from '@radioprint/datasets';
 import { createEngine } from '@radioprint/engine';
 import { deserializeModel } from '@radioprint/models';
@@ -8,7 +9,7 @@ import { authenticate, decodeAuthenticator, embedFromDataset } from '@radioprint
 import { artifactsOf, findDataset, findRun, readArtifact, type Database } from '@radioprint/store';
 import { check, nameSchema, type TaskSpec } from '@radioprint/study';
 import { withDatabase } from '../connection.js';
-import { cacheSource, cacheStored } from '../dataset-cache.js';
+import { cacheStored, withScratchFile, writeSource } from '../dataset-cache.js';
 import { note, plural, print } from '../output.js';
 import { toCsv } from '../report/tables.js';
 
@@ -28,21 +29,21 @@ async function loadRun(db: Database, id: string) {
   };
 }
 
-async function locateDataset(db: Database, references: string[], flags: object): Promise<string> {
+type TrainedRun = Awaited<ReturnType<typeof loadRun>>;
+
+/** The path of the bursts to score. Files are read into `scratch`, since nothing needs them afterwards. */
+async function locateDataset(db: Database, references: string[], flags: object, scratch: string): Promise<string> {
   const options = check(importOptionsSchema, flags);
   const [name] = references;
-  const mayBeName = references.length === 1 && Object.keys(options).length === 0 && nameSchema.safeParse(name).success;
-  if (mayBeName) {
+  if (references.length === 1 && Object.keys(options).length === 0 && nameSchema.safeParse(name).success) {
     // An imported name comes before a folder of the same name, which is often where it was imported from.
     const imported = await findDataset(db, name).catch((error: unknown) => {
-      if (!existsSync(name)) throw error;
+      if (!existsSync(name)) throw new InputError(`There is no file "${name}". ${messageOf(error)}`);
     });
     if (imported) return (await cacheStored(db, imported.hash)).path;
   }
-  const source = await openRecordings(references, { ...options, allowUnlabelled: true });
-  const { path } = await cacheSource(source);
-  source.notes?.forEach((text) => note(text));
-  return path;
+  await writeSource(await openRecordings(references, { ...options, allowUnlabelled: true }), scratch);
+  return scratch;
 }
 
 function predictionsOf(
@@ -62,25 +63,19 @@ function predictionsOf(
   }));
 }
 
-export async function predict(
-  id: string,
-  references: string[],
-  { format, ...flags }: { format: string },
+async function printPredictions(
+  { input, model, authenticator }: TrainedRun,
+  dataset: Dataset,
+  format: string,
 ): Promise<void> {
-  const { input, model, authenticator, path } = await withDatabase(async (db) => ({
-    ...(await loadRun(db, id)),
-    path: await locateDataset(db, references, flags),
-  }));
-  const dataset = openDataset(path);
   const [given, wanted] = [dataset.shape, model.spec.inputShape].map((shape) => shape.join('×'));
   if (given !== wanted) {
     throw new InputError(
-      `The bursts of ${references[0]} are ${given}, but run ${id} was trained on ${wanted}. ` +
+      `These bursts are ${given}, but the run was trained on ${wanted}. ` +
         'Read them with the options of its training data, such as --length or --window.',
     );
   }
-
-  const engine = await createEngine({ name: 'onnx' });
+  const engine = await createEngine({ name: 'onnx', threads: availableParallelism() });
   let accepted = 0;
   for (let start = 0; start < dataset.bursts; start += BURSTS_PER_PASS) {
     const bursts = new Int32Array(Math.min(BURSTS_PER_PASS, dataset.bursts - start)).map((_, row) => start + row);
@@ -98,6 +93,15 @@ export async function predict(
       );
     }
   }
-  dataset.close();
   note(`Accepted ${accepted.toLocaleString('en')} of ${plural(dataset.bursts, 'burst')}.`);
+}
+
+export function predict(id: string, references: string[], { format, ...flags }: { format: string }): Promise<void> {
+  return withScratchFile(async (scratch) => {
+    const [run, path] = await withDatabase(
+      async (db) => [await loadRun(db, id), await locateDataset(db, references, flags, scratch)] as const,
+    );
+    const dataset = openDataset(path);
+    await printPredictions(run, dataset, format).finally(() => dataset.close());
+  });
 }

@@ -58,6 +58,7 @@ export function run(reference: string, options: { set: string[]; slots?: number;
       const missing = missingEngine(engine, radioprintHome());
       if (missing) throw new InputError(`${reference}: engine is ${engine}. ${missing}`);
     }
+    if (process.env.REDIS_URL) await (await import('../worker/queue.js')).checkRedis(process.env.REDIS_URL);
 
     const db = await connect();
     for (const { hash, path } of datasets) await storeArtifactFile(db, hash, path);

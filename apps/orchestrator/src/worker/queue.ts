@@ -1,3 +1,4 @@
+import { InputError, messageOf } from '@radioprint/core';
 import { installationId, LEASE_SECONDS, type Database, type Delivery } from '@radioprint/store';
 import {
   createPostgresBackend,
@@ -7,6 +8,7 @@ import {
   type BackendFactory,
   type IQueueBackend,
 } from 'bullmq';
+import { Redis } from 'ioredis';
 
 export interface TaskQueue {
   readonly name: string;
@@ -14,6 +16,21 @@ export interface TaskQueue {
   deliver(tasks: Delivery[]): Promise<void>;
   /** Waits for the jobs in hand. */
   close(): Promise<void>;
+}
+
+/** Once connected, BullMQ waits for Redis for ever. A wrong address must be found before that. */
+export async function checkRedis(url: string): Promise<void> {
+  const redis = new Redis(url, { lazyConnect: true, retryStrategy: () => null, commandTimeout: 10_000 });
+  let cause: unknown;
+  redis.on('error', (error) => (cause ??= error));
+  try {
+    await redis.connect();
+    await redis.ping();
+  } catch (error) {
+    throw new InputError(`Cannot connect to Redis: ${messageOf(cause ?? error)}. Check REDIS_URL.`);
+  } finally {
+    redis.disconnect();
+  }
 }
 
 /** Opens a BullMQ queue, on Redis with REDIS_URL and otherwise in Postgres, and consumes it. A job is a task's key. */
