@@ -130,10 +130,10 @@ describe('results that are missing', () => {
   const file = cli.write('tiny.json', { ...TINY_STUDY, loss: 'softmax', repeats: 1 });
 
   test('a diverged training is recorded as such, and is not tried again', async () => {
-    const args = ['run', file, '--set', 'training.learningRate=[0.01, 1e30]'];
+    const args = ['run', file, '--set', 'training.learningRate=[0.01, 1e6]'];
     const { code, stdout, stderr } = await cli.run(...args);
     expect([code, stderr]).toEqual([1, expect.stringContaining('1 run diverged')]);
-    expect(stdout).toMatch(/0\.01 +1 of 1 +0\.\d+.*\n1e\+30 +0 of 1 +n\/a/);
+    expect(stdout).toMatch(/0\.01 +1 of 1 +0\.\d+.*\n1000000 +0 of 1 +n\/a/);
     expect((await cli.json('report', 'tiny')).cells[1]).toMatchObject({
       n: 0,
       diverged: 1,

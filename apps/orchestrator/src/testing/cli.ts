@@ -11,7 +11,15 @@ export const REPOSITORY = fileURLToPath(new URL('../../../../', import.meta.url)
 /** Small enough to train in a moment, and easy enough to learn. */
 export const TINY_STUDY = {
   name: 'tiny',
-  dataset: { simulate: 'qpsk', transmitters: 6, bursts: 60, samples: 32, samplesPerSymbol: 2, maxLeakage: 0.8 },
+  dataset: {
+    simulate: 'qpsk',
+    transmitters: 6,
+    bursts: 60,
+    samples: 32,
+    samplesPerSymbol: 2,
+    maxLeakage: 1,
+    maxGainImbalance: 0.7,
+  },
   split: { authorized: 3 },
   network: { kind: 'resnet1d', width: 4 },
   training: { epochs: 12, batch: 16, learningRate: 0.01, schedule: 'one-cycle' },
