@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { addImportOptions, addStudyOptions, collect, formatOption, parseNumber } from './options.js';
+import { addPlotCommand } from './plot/command.js';
 import { CODE_VERSION } from './version.js';
 
 const REPORT_FORMATS = ['table', 'json', 'csv', 'markdown', 'latex'];
@@ -150,6 +151,7 @@ export function createProgram(): Command {
     .description('Open-set RF transmitter authentication experiments.')
     .version(CODE_VERSION)
     .exitOverride();
-  for (const add of [addStudyCommands, addRunCommands, addDataCommands, addUpkeepCommands]) add(program);
+  for (const add of [addStudyCommands, addPlotCommand, addRunCommands, addDataCommands, addUpkeepCommands])
+    add(program);
   return program;
 }

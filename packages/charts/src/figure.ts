@@ -1,0 +1,133 @@
+import type { TopLevelSpec } from 'vega-lite';
+
+export type Chart = TopLevelSpec;
+
+/** One view of a figure: a Vega-Lite unit or layer. The tests hold every figure to Vega-Lite's own compiler. */
+export type Panel = Record<string, unknown>;
+
+export interface Caption {
+  readonly title: string;
+  /** Lines under the title: where the data is from, what the marks mean, what is missing. */
+  readonly notes: readonly string[];
+}
+
+/** Okabe and Ito's palette, which readers with any common colour blindness can tell apart. Its yellow is darkened. */
+export const COLOURS = ['#0072b2', '#e69f00', '#009e73', '#d55e00', '#cc79a7', '#56b4e9', '#bfb000', '#000000'];
+export const SHAPES = [
+  'circle',
+  'square',
+  'triangle-up',
+  'diamond',
+  'triangle-down',
+  'triangle-right',
+  'triangle-left',
+  'cross',
+];
+export const DASHES = [
+  [1, 0],
+  [2, 2],
+  [6, 2],
+  [6, 2, 1, 2],
+];
+export const LINE_LEGEND = { symbolType: 'stroke', symbolSize: 400 };
+export const INK = '#222222';
+export const FAINT_INK = '#595959';
+
+/** These fonts have the same widths, so an SVG keeps its layout with whichever of them its reader has. */
+const FONT = 'Arimo, Arial, Helvetica, Liberation Sans, sans-serif';
+const LONGEST_LABEL_PX = 220;
+const NOTE_LINE_CHARACTERS = 100;
+
+const THEME = {
+  font: FONT,
+  background: '#ffffff',
+  padding: 8,
+  view: { stroke: null },
+  title: { color: INK, fontSize: 11, subtitleColor: FAINT_INK, subtitleFontSize: 10 },
+  axis: {
+    labelColor: INK,
+    labelLimit: LONGEST_LABEL_PX / 2,
+    titleColor: INK,
+    titleFontWeight: 'normal',
+    titlePadding: 6,
+    domainColor: FAINT_INK,
+    tickColor: FAINT_INK,
+    tickSize: 3,
+    gridColor: '#e6e6e6',
+  },
+  legend: { labelColor: INK, labelLimit: LONGEST_LABEL_PX, titleColor: INK, titleFontWeight: 'normal' },
+  text: { color: INK, fontSize: 9 },
+};
+
+/** XML has no way to write these characters. */
+const plain = (text: string) => text.replace(/[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\uFFFE\uFFFF]/gu, '\uFFFD');
+
+/**
+ * A field that holds positions in `names`, and the guide that shows the names. Users' names are never data values: Vega
+ * would merge two that are equal, and trips over some, such as "constructor".
+ */
+export function categories(field: string, names: readonly string[]) {
+  return {
+    channel: { field, type: 'nominal' },
+    domain: names.map((_, position) => position),
+    // Without a prefix, Vega's parser reads the strings "if" and "constructor" as identifiers.
+    labelExpr: `slice(${JSON.stringify(names.map((name) => `_${plain(name)}`))}[datum.value], 1)`,
+  };
+}
+
+export function categoryAxis(field: string, names: readonly string[], title: string, axis: object = {}) {
+  const { channel, domain, labelExpr } = categories(field, names);
+  return { ...channel, scale: { domain }, axis: { labelExpr, title: plain(title), ...axis } };
+}
+
+/** Tilts labels that would not fit side by side in `stepPx` each. */
+export const labelAngleFor = (names: readonly string[], stepPx: number) =>
+  names.some((name) => 5.5 * name.length > stepPx) ? -45 : 0;
+
+/** A channel that tells series apart. Channels made from the same names share one legend. */
+export function seriesChannel(names: readonly string[], range: readonly unknown[], legend: object = {}) {
+  const { channel, domain, labelExpr } = categories('series', names);
+  const guide = { labelExpr, title: null, orient: 'bottom', columns: 3, symbolOpacity: 1, ...legend };
+  return {
+    ...channel,
+    scale: { domain, range: domain.map((position) => range[position % range.length]) },
+    legend: names.some((name) => name !== '') ? guide : null,
+  };
+}
+
+/** The first line that is not empty is the title, and the next the subtitle. */
+export function panelTitle(...lines: string[]) {
+  const [text, subtitle] = lines.filter(Boolean).map(plain);
+  if (!text) return undefined;
+  return { text, subtitle, frame: 'group', limit: 2 * LONGEST_LABEL_PX };
+}
+
+/** Keeps the place of a run that has no result, and says why. */
+export function emptyPanel(title: string, reason: string, width: number, height: number): Panel {
+  return {
+    title: panelTitle(title),
+    width,
+    height,
+    view: { stroke: '#cccccc', strokeDash: [3, 3] },
+    data: { values: [{}] },
+    mark: { type: 'text', text: plain(reason), color: FAINT_INK, fontSize: 10, limit: width },
+  };
+}
+
+function wrap(note: string): string[] {
+  const lines = note.match(new RegExp(`\\S.{0,${NOTE_LINE_CHARACTERS}}(?=\\s|$)|\\S{1,${NOTE_LINE_CHARACTERS}}`, 'gu'));
+  return lines ?? [];
+}
+
+export function figure({ title, notes }: Caption, panels: Panel[], columns: number, resolve?: object): Chart {
+  const subtitle = notes.map(plain).flatMap(wrap);
+  return {
+    $schema: 'https://vega.github.io/schema/vega-lite/v6.json',
+    description: plain(`${title}: ${notes.join(' ')}`),
+    title: { text: plain(title), subtitle, anchor: 'start', fontSize: 13, offset: 12 },
+    concat: panels,
+    columns,
+    resolve,
+    config: THEME,
+  } as unknown as Chart;
+}
