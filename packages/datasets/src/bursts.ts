@@ -5,6 +5,8 @@ export interface BurstBatch {
   columns: Record<string, string[]>;
   /** The file that the bursts came from, for messages. It is not stored. */
   origin?: string;
+  /** Call it when done with `samples`, and a later batch may use their memory, which is faster. */
+  release?(): void;
 }
 
 export interface BurstSource {

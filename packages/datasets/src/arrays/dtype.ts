@@ -3,6 +3,7 @@ import { checkStoredSize, childName, readBox, type Box, type Packing, type Varia
 import { product } from '../bursts.js';
 import { Bytes } from '../io/bytes.js';
 import { damaged } from '../io/errors.js';
+import { recycle } from '../io/pool.js';
 import { checkLabelSize } from '../limits.js';
 import { namesComplexParts } from './complex.js';
 
@@ -83,6 +84,7 @@ function fieldReader({ itemBytes }: Dtype, field: Field, axes: number, readRecor
     for (let to = 0, from = field.offset; to < fields.length; to += fieldBytes, from += itemBytes) {
       records.copy(fields, to, from, from + fieldBytes);
     }
+    recycle(records);
     const packing = { shape: [...outer, ...field.shape], columnMajor: false, itemBytes: field.dtype.itemBytes };
     return readBox(Bytes.ofMemory(fields), packing, { start: start.map((at, axis) => (axis < axes ? 0 : at)), count });
   };

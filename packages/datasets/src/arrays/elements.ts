@@ -1,4 +1,5 @@
 import { InputError } from '@radioprint/core';
+import { allocateFloats, recycle } from '../io/pool.js';
 
 /** Numbers in the type that the file gives them, with real and imaginary parts interleaved. */
 export type Values =
@@ -63,9 +64,13 @@ function halfToNumber(bits: number): number {
 
 const isBigInt = (values: Values): values is BigInt64Array | BigUint64Array => typeof values[0] === 'bigint';
 
+/** Takes over `values`. */
 export function toFloat32(values: Values): Float32Array {
   if (values instanceof Float32Array) return values;
-  return isBigInt(values) ? Float32Array.from(values as ArrayLike<bigint>, Number) : new Float32Array(values);
+  const floats = allocateFloats(values.length);
+  floats.set(isBigInt(values) ? toFloat64(values) : values);
+  recycle(values);
+  return floats;
 }
 
 export function toFloat64(values: Values): Float64Array {

@@ -2,6 +2,7 @@ import { InputError } from '@radioprint/core';
 import { formatShape, product } from '../bursts.js';
 import type { Bytes } from '../io/bytes.js';
 import { damaged } from '../io/errors.js';
+import { allocate } from '../io/pool.js';
 import { MAX_AXES } from '../limits.js';
 import { decodeNumbers, type NumberType, type Values } from './elements.js';
 
@@ -102,7 +103,7 @@ export function readBox(bytes: Bytes, { shape, columnMajor, itemBytes }: Packing
     (sum, at, axis) => sum + (axis < shape.length ? at * strides[axis] : 0),
     0,
   );
-  const target = Buffer.allocUnsafeSlow(product(count));
+  const target = allocate(product(count));
   if (target.length === 0) return target;
 
   const cut = Math.max(

@@ -1,6 +1,8 @@
 import { InputError, nearestName } from '@radioprint/core';
-import { decodeNumbers, toFloat32, type NumberType } from '../arrays/elements.js';
+import type { NumberType } from '../arrays/elements.js';
 import type { Bytes } from '../io/bytes.js';
+import { allocate } from '../io/pool.js';
+import { scaleToUnit } from './scale.js';
 
 export interface Datatype extends NumberType {
   readonly complex: boolean;
@@ -59,7 +61,7 @@ export function openStream(pieces: readonly Bytes[], datatype: Datatype, channel
   }
   let piece = 0;
   const read = (start: number, count: number) => {
-    const raw = Buffer.allocUnsafeSlow(count * frameBytes);
+    const raw = allocate(count * frameBytes);
     if (start * frameBytes < starts[piece]) piece = 0;
     for (let done = 0; done < raw.length;) {
       const position = start * frameBytes + done;
@@ -69,18 +71,7 @@ export function openStream(pieces: readonly Bytes[], datatype: Datatype, channel
       pieces[piece].readInto(raw.subarray(done, done + length), position - starts[piece]);
       done += length;
     }
-    return scale(raw, datatype);
+    return scaleToUnit(raw, datatype);
   };
   return { frames: starts[pieces.length] / frameBytes, channels, complex: datatype.complex, read };
-}
-
-/** As the SigMF reference library does: unsigned values less 2^(bits-1), and then all divided by 2^(bits-1). */
-function scale(raw: Buffer, datatype: Datatype): Float32Array {
-  const half = 2 ** (8 * datatype.bytes - 1);
-  if (datatype.bytes === 3) return new Float32Array(raw.length / 3).map((_, i) => raw.readIntLE(3 * i, 3) / half);
-  const samples = toFloat32(decodeNumbers(raw, datatype));
-  if (datatype.kind === 'f') return samples;
-  const [zero, step] = [datatype.kind === 'u' ? half : 0, 1 / half];
-  for (let i = 0; i < samples.length; i++) samples[i] = (samples[i] - zero) * step;
-  return samples;
 }

@@ -51,6 +51,8 @@ describe('the same bursts, written by Python in each format, give the same datas
     ['mat/v73.mat', {}],
     ['hdf5/complex.h5', {}],
     ['hdf5/complex.h5', { samples: '/capture/samples' }],
+    ['hdf5/groups.h5', { samples: '{transmitter}.iq' }],
+    ['hdf5/numbered.h5', {}],
     ['sigmf/annotated.sigmf-meta', {}],
     ['sigmf/annotated.sigmf-data', {}],
     ['sigmf/headers.sigmf-meta', {}],
@@ -88,13 +90,6 @@ test('HDF5 with big-endian samples and one-hot labels', async () => {
   const { samples, transmitters, columns } = await load(fixture('hdf5/one-hot.h5'));
   expect({ samples, transmitters }).toEqual({ samples: SAMPLES, transmitters: repeatEach(['0', '1', '2'], 8) });
   expect(columns.Z[23]).toBe('30');
-});
-
-test('HDF5 with a group per transmitter', async () => {
-  expect(await refusal(load(fixture('hdf5/groups.h5')))).toContain("--samples '{transmitter}.iq'");
-  const { samples, transmitters } = await load(fixture('hdf5/groups.h5'), { samples: '{transmitter}.iq' });
-  expect(transmitters).toEqual(repeatEach(['tx1', 'tx10', 'tx2'], 8));
-  expect(samples.slice(512, 1024)).toEqual(SAMPLES.slice(1024));
 });
 
 test('every SigMF datatype is scaled as the reference library scales it', async () => {

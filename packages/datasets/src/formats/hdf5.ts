@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { InputError, messageOf } from '@radioprint/core';
+import { compareNames, InputError, messageOf } from '@radioprint/core';
 import type { CompoundMember, Dataset, File, Group, Metadata } from 'h5wasm';
 import { itemVariables, type Dtype } from '../arrays/dtype.js';
 import { listVariables, textVariable } from '../arrays/lists.js';
@@ -7,6 +7,7 @@ import { checkShape, childName, once, wholeOf, type Box, type Variable } from '.
 import { product } from '../bursts.js';
 import type { Bytes, Scope } from '../io/bytes.js';
 import { damaged } from '../io/errors.js';
+import { allocate } from '../io/pool.js';
 import { checkExpansion, checkLabelSize, TreeBudget } from '../limits.js';
 import { charVariable, fromCodeUnits, MATLAB_OBJECT } from './matlab-text.js';
 
@@ -60,7 +61,8 @@ class Walker {
 
   group(group: Group, name: string, depth: number): Variable[] {
     const keys = group.keys().filter((key) => !(this.matlab && key.startsWith('#')));
-    return keys.flatMap((key) => this.entity(group.get(key), childName(name, key), depth + 1));
+    // HDF5 lists burst10 before burst2.
+    return keys.sort(compareNames).flatMap((key) => this.entity(group.get(key), childName(name, key), depth + 1));
   }
 
   private entity(entity: unknown, name: string, depth: number): Variable[] {
@@ -129,7 +131,7 @@ class Walker {
   /** Packed and little-endian. `Dataset.slice` would build an array for each complex number. */
   private readItems(dataset: Dataset, { start, count }: Box): Buffer {
     const { module } = this.library;
-    const items = Buffer.allocUnsafeSlow(product(count) * dataset.metadata.size);
+    const items = allocate(product(count) * dataset.metadata.size);
     if (items.length === 0) return items;
     return guarded(() => {
       const plugIn = dataset.metadata.chunks && dataset.filters.find(({ id }) => id > LAST_BUILT_IN_FILTER);

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { extname } from 'node:path';
 import { InputError } from '@radioprint/core';
 import type { Variable } from '../arrays/variable.js';
@@ -42,6 +42,9 @@ const arrays = (read: (file: OpenFile) => Variable[] | Promise<Variable[]>) => a
 const captures = (read: (file: OpenFile) => Capture | Capture[]) => (file: OpenFile) => ({
   captures: [read(file)].flat(),
 });
+
+/** gzip, xz, bzip2, 7-Zip and Zstandard. */
+const COMPRESSED = ['\x1f\x8b\x08', '\xfd7zXZ', 'BZh91AY', '7z\xbc\xaf', '\x28\xb5\x2f\xfd'];
 
 const RAW: Format = {
   name: 'a raw capture',
@@ -114,8 +117,6 @@ export function preferMetadata(path: string): string {
 
 export async function openFile(given: string, scope: Scope, datatype?: string): Promise<Contents> {
   const path = preferMetadata(given);
-  // Opening a named pipe would wait for ever.
-  if (!statSync(path).isFile()) throw new InputError('It is not a regular file. Give the path of a recording on disk.');
   const bytes = scope.open(path);
   if (bytes.size === 0) throw new InputError('The file is empty. Record or copy it again.');
   return chooseFormat(extensionOf(path), bytes.peek(0, 1024), datatype).read({ bytes, scope, path, datatype });
@@ -131,7 +132,7 @@ function chooseFormat(extension: string, start: Buffer, datatype?: string): Form
     throw new InputError(`${claim}, but it is ${found.name}. Rename it to ${found.extensions[0]}, or unpack it.`);
   }
   if (extension === '.sigmf-meta') return named[0];
-  if (/^(\x1f\x8b\x08|\xfd7zXZ|BZh\d1AY|7z\xbc\xaf|\x28\xb5\x2f\xfd)/.test(start.toString('latin1')) && !saysRaw) {
+  if (COMPRESSED.some((magic) => startsWith(magic)(start)) && !saysRaw) {
     throw new InputError('It is compressed. Unpack it first.');
   }
   const unsigned = named.find(({ signature }) => !signature);

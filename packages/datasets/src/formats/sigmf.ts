@@ -50,8 +50,8 @@ const missingData = (name: string, { global }: Metadata) =>
 
 function toCapture(metaName: string, metadata: Metadata, data: Bytes, datatypeOption?: string): Capture {
   const { global } = metadata;
-  const oracle = recognizeOracle(metaName.replace(META, ''), metadata, data.size);
-  const datatypeName = datatypeOption ?? oracle?.datatype ?? global['core:datatype'];
+  const oracle = recognizeOracle(metaName.replace(META, ''), metadata, data.size, datatypeOption);
+  const datatypeName = oracle?.datatype ?? datatypeOption ?? global['core:datatype'];
   const datatype = parseDatatype(datatypeName);
   // A complex datatype given for two real channels reads them as I and Q.
   const paired = datatype.complex && global['core:datatype'].startsWith('r') && global['core:num_channels'] === 2;

@@ -63,8 +63,18 @@ async function readOneHot(variable: NumericVariable): Promise<string[]> {
   });
 }
 
-/** How a list lines up with the stacks: a value per burst, per stack, per position on the transmitter axis, or one for all. */
-function alignment(size: number, stacks: readonly Stack[]): ((values: string[]) => Labels[]) | undefined {
+/** Which item of a list, or position on the transmitter axis, each stack is, out of `count`. */
+export interface Positions {
+  readonly count: number;
+  readonly ofStack: readonly number[];
+}
+
+/** How `size` values line up with the stacks: one for all, one per burst, or one per position. */
+function alignment(
+  size: number,
+  stacks: readonly Stack[],
+  positions?: Positions,
+): ((values: string[]) => Labels[]) | undefined {
   if (size === 1) return ([value]) => stacks.map(() => value);
   if (size === countBursts(stacks)) {
     return (values) => {
@@ -72,11 +82,7 @@ function alignment(size: number, stacks: readonly Stack[]): ((values: string[]) 
       return stacks.map(({ bursts }) => (bursts === 1 ? values[end++] : values.slice(end, (end += bursts))));
     };
   }
-  const positions = stacks.map(({ columns }) => Number(columns.get(TRANSMITTER)));
-  if (size === new Set(positions).size && positions.every((position) => position < size)) {
-    return (values) => positions.map((position) => values[position]);
-  }
-  return size === stacks.length ? (values) => values : undefined;
+  return size === positions?.count ? (values) => positions.ofStack.map((position) => values[position]) : undefined;
 }
 
 export interface Labelled {
@@ -92,8 +98,10 @@ export async function attachLabels(
   others: readonly Variable[],
   marked: readonly Readable[],
   context: ReadContext,
+  positions?: Positions,
 ): Promise<Labelled> {
-  const fits = (variable: Variable) => alignment(labelCount(variable), stacks) !== undefined;
+  const sizes = [1, countBursts(stacks), positions?.count];
+  const fits = (variable: Variable) => sizes.includes(labelCount(variable));
   const vectors = others
     .filter(isVector)
     .filter(
@@ -109,7 +117,7 @@ export async function attachLabels(
   }
   const source = pickMarked(fitting) ?? (marked.length === 0 && !namedByAxis ? guess(vectors, context) : undefined);
   const spread = async (variable: Readable) =>
-    alignment(labelCount(variable), stacks)?.(await readLabels(variable)) ?? [];
+    alignment(labelCount(variable), stacks, positions)?.(await readLabels(variable)) ?? [];
   const transmitters = source && !context.labelledOutside ? await spread(source) : [];
 
   const kept = vectors.filter((variable) => variable !== source);

@@ -3,12 +3,14 @@ import { toFloat32 } from '../arrays/elements.js';
 import { describeVariable, stridesOf, type NumericVariable } from '../arrays/variable.js';
 import { product } from '../bursts.js';
 import type { Span } from '../captures/capture.js';
+import { allocateFloats, recycle } from '../io/pool.js';
 import { MAX_VARIABLES } from '../limits.js';
 import { isLabelRole, sampleAxisOf, type Axes } from './axes.js';
 import type { Stack } from './recording.js';
 
-/** Where bursts are the fastest axis, this many make each read long enough to be worth its system call. */
-const STRIDED_BURSTS = 1024;
+/** Where bursts are the fastest axis, this many make each read long enough to be worth its system call.
+ * A power of two would make the transposing copy collide in the cache. */
+const STRIDED_BURSTS = 1008;
 
 /** One stack for each position along the label axes. Those positions are its columns, `transmitter` among them. */
 export function arrayStacks(variable: NumericVariable, axes: Axes): Stack[] {
@@ -76,23 +78,33 @@ async function readBursts(variable: NumericVariable, axes: Axes, origin: number[
 }
 
 /** A transposing copy takes this many bursts at a time, so that each cache line it loads is used whole. */
-const TILE_BURSTS = 8;
+const TILE_BURSTS = 16;
 
 function interleave(i: Plane, q: Plane, bursts: number, length: number): Float32Array {
-  const out = new Float32Array(2 * bursts * length);
+  const out = allocateFloats(2 * bursts * length);
   const { values: iValues, burstStep, sampleStep } = i;
   const { values: qValues, offset } = q;
-  const tile = burstStep < sampleStep ? TILE_BURSTS : 1;
-  for (let first = 0; first < bursts; first += tile) {
-    const end = Math.min(bursts, first + tile);
-    for (let sample = 0; sample < length; sample++) {
-      let from = first * burstStep + sample * sampleStep;
-      let to = 2 * (first * length + sample);
-      for (let burst = first; burst < end; burst++, from += burstStep, to += 2 * length) {
+  if (burstStep >= sampleStep || bursts === 1) {
+    for (let burst = 0, to = 0; burst < bursts; burst++) {
+      for (let from = burst * burstStep, end = to + 2 * length; to < end; from += sampleStep, to += 2) {
         out[to] = iValues[from];
         out[to + 1] = qValues[from + offset];
       }
     }
+  } else {
+    for (let first = 0; first < bursts; first += TILE_BURSTS) {
+      const end = Math.min(bursts, first + TILE_BURSTS);
+      for (let sample = 0; sample < length; sample++) {
+        let from = first * burstStep + sample * sampleStep;
+        let to = 2 * (first * length + sample);
+        for (let burst = first; burst < end; burst++, from += burstStep, to += 2 * length) {
+          out[to] = iValues[from];
+          out[to + 1] = qValues[from + offset];
+        }
+      }
+    }
   }
+  recycle(iValues);
+  recycle(qValues);
   return out;
 }

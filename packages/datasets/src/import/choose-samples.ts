@@ -1,4 +1,4 @@
-import { InputError, nearestName } from '@radioprint/core';
+import { compareNames, InputError, nearestName } from '@radioprint/core';
 import { arePartsOfOne, imaginaryNames, joinParts } from '../arrays/complex.js';
 import { describeVariable, type NumericVariable, type Variable } from '../arrays/variable.js';
 import { product } from '../bursts.js';
@@ -58,7 +58,13 @@ export function chooseSamples(variables: readonly Variable[], { samples, axes }:
   const named = numeric.filter(({ name }) => shortName(name).toLowerCase() === 'iq');
   const candidates = named.length > 0 ? named : usable.length === 0 && axes && numeric.length === 1 ? numeric : usable;
   const families = new Set(candidates.map(({ name }) => familyOf(name)));
-  if (families.size === 1) return candidates.map((variable) => ({ variable }));
+  if (families.size === 1) {
+    // Short items of a list are bursts like the others.
+    const items = numeric.filter((variable) => families.has(familyOf(variable.name)) && holdsIq(variable));
+    return [...new Set([...candidates, ...items])]
+      .sort((a, b) => compareNames(a.name, b.name))
+      .map((variable) => ({ variable }));
+  }
   if (families.size === 0) throw noSamples(variables);
   const example = candidates[0].name;
   const parent = example.slice(0, example.lastIndexOf('.') + 1);

@@ -1,5 +1,6 @@
 import { GROUP_COLUMN, namedRecord } from '../bursts.js';
 import type { Span } from '../captures/capture.js';
+import { allocateFloats, recycle } from '../io/pool.js';
 import { BATCH_VALUES, SLAB_VALUES } from '../limits.js';
 import { labelAt, type Labels, type Stack } from './recording.js';
 
@@ -127,7 +128,7 @@ async function readWindows(stack: Stack, bursts: Span, starts: number[], length:
   const samples = await stack.read(bursts, span);
   if (starts.every((start, i) => start === span.start + i * length)) return samples;
   const width = stack.planes * length;
-  const windows = new Float32Array(bursts.length * starts.length * width);
+  const windows = allocateFloats(bursts.length * starts.length * width);
   for (let burst = 0, to = 0; burst < bursts.length; burst++) {
     for (const start of starts) {
       const from = stack.planes * (burst * span.length + start - span.start);
@@ -135,5 +136,6 @@ async function readWindows(stack: Stack, bursts: Span, starts: number[], length:
       to += width;
     }
   }
+  recycle(samples);
   return windows;
 }

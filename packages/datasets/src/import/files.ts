@@ -24,7 +24,7 @@ export async function listFiles(
   const files = new Map<string, InputFile>();
   const skipped: string[] = [];
   const { labelsFile } = options;
-  const labelsPath = labelsFile && (await naming(labelsFile, () => realpathSync(labelsFile)));
+  const labelsPath = labelsFile && (await naming(labelsFile, () => realpathSync.native(labelsFile)));
   for (const given of paths) {
     const isManifest = await naming(given, () => !statSync(given).isDirectory() && isTable(given));
     const rows: InputFile[] = isManifest
@@ -33,7 +33,7 @@ export async function listFiles(
     for (const row of rows) {
       const found = await naming(row.path, () => expand(row.path, options, skipped));
       for (const path of found.map(preferMetadata)) {
-        const identity = realpathSync(path);
+        const identity = realpathSync.native(path);
         if (files.has(identity) && isManifest)
           throw new InputError(`${given}: It lists ${path} twice. Delete one of the lines.`);
         if (identity !== labelsPath && !files.has(identity)) files.set(identity, { ...row, path });
@@ -75,13 +75,13 @@ function expand(path: string, { datatype }: ImportOptions, skipped: string[]): s
 }
 
 function walk(folder: string, files: string[], visited: Set<string>): void {
-  const identity = realpathSync(folder);
+  const identity = realpathSync.native(folder);
   if (visited.has(identity)) return;
   visited.add(identity);
-  for (const name of readdirSync(folder).sort(compareNames)) {
-    if (CLUTTER.test(name)) continue;
-    const path = join(folder, name);
-    const stats = statSync(path, { throwIfNoEntry: false });
+  for (const entry of readdirSync(folder, { withFileTypes: true }).sort((a, b) => compareNames(a.name, b.name))) {
+    if (CLUTTER.test(entry.name)) continue;
+    const path = join(folder, entry.name);
+    const stats = entry.isSymbolicLink() ? statSync(path, { throwIfNoEntry: false }) : entry;
     if (!stats) throw new InputError(`${path} is a link to a file that does not exist. Repair or remove it.`);
     if (stats.isDirectory()) walk(path, files, visited);
     else if (files.push(path) > MAX_FILES)

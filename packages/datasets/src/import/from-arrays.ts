@@ -1,11 +1,13 @@
+import { compareNames } from '@radioprint/core';
 import type { Readable } from '../arrays/lists.js';
 import { describeVariable, type NumericVariable, type Variable } from '../arrays/variable.js';
 import { plural } from '../io/errors.js';
-import { attachLabels, labelCount, markedLabels } from './array-labels.js';
+import { attachLabels, labelCount, markedLabels, type Positions } from './array-labels.js';
 import { arrayStacks } from './array-stack.js';
 import { formatAxes, holdsIq, parseAxes, possibleAxes, type Axes } from './axes.js';
-import { chooseSamples, familyOf, noSamples } from './choose-samples.js';
-import type { ReadContext, Recording } from './recording.js';
+import { chooseSamples, familyOf, noSamples, type ChosenArray } from './choose-samples.js';
+import { TRANSMITTER } from './pattern.js';
+import type { ReadContext, Recording, Stack } from './recording.js';
 
 interface Orientation {
   axes: Axes;
@@ -33,7 +35,11 @@ export async function fromArrays(
       columns: new Map([...stack.columns, ...fields]),
     })),
   );
-  const { stacks, source, labelCandidates } = await attachLabels(plain, others, marked, context);
+  const positions =
+    chosen.length === plain.length
+      ? listPositions(chosen, variables)
+      : axisPositions(plain, chosen[0].variable, orientations[0].axes);
+  const { stacks, source, labelCandidates } = await attachLabels(plain, others, marked, context, positions);
 
   const [{ variable: first }] = chosen;
   const what =
@@ -46,6 +52,22 @@ export async function fromArrays(
     labelCandidates,
     undecidedAxes: orientations.find(({ undecided }) => undecided)?.undecided,
   };
+}
+
+/** Empty items have no stack, but they do have a place in the list of labels. */
+function listPositions(chosen: readonly ChosenArray[], variables: readonly Variable[]): Positions {
+  const families = new Set(chosen.map(({ variable }) => familyOf(variable.name)));
+  const items = variables
+    .filter(({ name }) => families.has(familyOf(name)))
+    .sort((a, b) => compareNames(a.name, b.name));
+  const positionOf = new Map(items.map((item, position) => [item, position]));
+  const ofStack = chosen.map(({ variable }) => positionOf.get(variable) ?? -1);
+  return { count: families.size > 1 || ofStack.includes(-1) ? NaN : items.length, ofStack };
+}
+
+function axisPositions(stacks: readonly Stack[], { shape }: Variable, axes: Axes): Positions {
+  const ofStack = stacks.map(({ columns }) => Number(columns.get(TRANSMITTER)));
+  return { count: shape[axes.indexOf(TRANSMITTER)], ofStack };
 }
 
 function orient(variable: NumericVariable, labelCounts: Set<number>, context: ReadContext): Orientation {

@@ -34,8 +34,9 @@ export function fromCapture(capture: Capture, context: ReadContext): Recording {
     ? groupOverlaps(annotations, annotations.map(labelled))
     : (stretches?.map((span) => ({ ...labelled(span), continuous: true })) ?? [whole]);
 
-  const notes = [`Read as ${description}${annotated ? ', a burst for each annotation' : ''}.`];
   const named = stacks.filter(({ transmitters }) => transmitters !== undefined);
+  const labels = named.length > 0 && !preset ? `, labelled by ${key}` : '';
+  const notes = [`Read as ${description}${annotated ? ', a burst for each annotation' : ''}${labels}.`];
   if (named.length === 0 && context.labelVariable !== undefined) {
     throw new InputError(
       `It has no field "${context.labelVariable}". Give --labels folder, filename or a pattern such as {transmitter}_*.`,

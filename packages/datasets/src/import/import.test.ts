@@ -73,6 +73,7 @@ test.each([
     {},
     /raw \(24, 32\) complex64, filtered \(24, 32\) complex64\. Choose one, as in --samples raw/,
   ],
+  ['hdf5/groups.h5', {}, /--samples '\{transmitter\}\.iq'/],
   ['numpy/grid.npz', {}, /--axes transmitter,burst,sample,iq/],
   ['numpy/interleaved.npy', {}, /--axes burst,interleaved/],
   ['numpy/samples.npy', {}, /Nothing clearly names the transmitters\. Give --labels-file/],

@@ -58,6 +58,11 @@ export function planImport(outlines: readonly Outline[], options: ReadOptions): 
   if (window !== options.window) notes.push(`Cut windows of ${window} samples. Change that with --window.`);
 
   const searched = Boolean(options.detect || options.adsb);
+  const outlasts = ({ stacks }: Outline) =>
+    stacks.some((stack) => stack.continuous && stack.length >= 2 * (length ?? NaN));
+  if (!searched && !window && outlines.some(outlasts)) {
+    notes.push(`Kept only the first ${length} samples of each capture. To cut all of it into bursts, give --window.`);
+  }
   const named = nameRecordings(outlines, options, searched || window !== undefined, notes);
   const isBurst = window === undefined || searched ? [] : findBurstFiles(outlines, named, length);
   if (isBurst.includes(true))

@@ -1,6 +1,8 @@
 import { InputError } from '@radioprint/core';
+import { once } from '../arrays/variable.js';
 import type { BurstBatch, BurstSource } from '../bursts.js';
 import { inFile, listSome, naming, plural } from '../io/errors.js';
+import { recycle } from '../io/pool.js';
 import { checkOptions, type ReadOptions } from '../options.js';
 import { cutStack, Groups, windowsOf, type Piece } from './cut.js';
 import { listFiles } from './files.js';
@@ -59,7 +61,8 @@ class Import {
       const piece = rare.size > 0 || maxBursts ? filterPiece(whole, keeps) : whole;
       if (piece.transmitters.length === 0) continue;
       const { transmitters, columns } = piece;
-      yield { samples: await naming(origin, () => piece.read()), transmitters, columns, origin };
+      const samples = await naming(origin, () => piece.read());
+      yield { samples, transmitters, columns, origin, release: once(() => recycle(samples)) };
     }
 
     const { length, window } = this.plan.cut;

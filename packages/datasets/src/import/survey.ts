@@ -26,24 +26,32 @@ export interface Opened {
   readonly scope: Scope;
 }
 
+const LABELLED_BY_MANIFEST = { labelVariable: undefined, labelledOutside: true };
+
 /** A look at every file before any samples are read, so that a problem with the last file is reported at once. */
 export class Survey {
   outlines: Outline[] = [];
-  private burstsInColumns = false;
   /** Opening a compressed file can be as slow as reading it, and most imports have one file. */
   private kept?: Opened;
 
   private constructor(
     readonly files: readonly InputFile[],
-    private readonly options: ImportOptions,
+    private context: ReadContext,
   ) {}
 
   static async of(files: readonly InputFile[], options: ImportOptions): Promise<Survey> {
-    const survey = new Survey(files, options);
+    const survey = new Survey(files, {
+      ...options,
+      labelVariable: labelsFromPaths(options.labels) ? undefined : options.labels,
+      labelledOutside: pathsNameTransmitter(options.labels),
+      onlyFile: files.length === 1,
+    });
     try {
       await survey.look();
-      survey.burstsInColumns = haveBurstsInColumns(survey.outlines);
-      if (survey.burstsInColumns) await survey.look();
+      if (haveBurstsInColumns(survey.outlines)) {
+        survey.context = { ...survey.context, burstsInColumns: true };
+        await survey.look();
+      }
       return survey;
     } catch (error) {
       survey.close();
@@ -57,8 +65,9 @@ export class Survey {
     this.kept = undefined;
     if (kept) return kept;
     const scope = new Scope();
+    const context = file.transmitter === undefined ? this.context : { ...this.context, ...LABELLED_BY_MANIFEST };
     try {
-      return { recordings: await openRecording(file.path, scope, this.contextOf(file)), scope };
+      return { recordings: await openRecording(file.path, scope, context), scope };
     } catch (error) {
       scope.close();
       throw error;
@@ -79,17 +88,6 @@ export class Survey {
       if (this.files.length === 1) this.kept = opened;
       else opened.scope.close();
     }
-  }
-
-  private contextOf(file: InputFile): ReadContext {
-    const { labels } = this.options;
-    return {
-      ...this.options,
-      labelVariable: labelsFromPaths(labels) || file.transmitter !== undefined ? undefined : labels,
-      labelledOutside: file.transmitter !== undefined || pathsNameTransmitter(labels),
-      onlyFile: this.files.length === 1,
-      burstsInColumns: this.burstsInColumns,
-    };
   }
 }
 

@@ -1,4 +1,5 @@
-import { closeSync, fstatSync, openSync, readSync, writeSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readSync, writeSync } from 'node:fs';
+import { InputError } from '@radioprint/core';
 import { damaged } from './errors.js';
 
 /** A range of a file or of memory. Every read is checked against its size, so a lying header allocates nothing. */
@@ -23,7 +24,9 @@ export class Bytes {
         done += count;
       }
     };
-    return new Bytes(copy, 0, fstatSync(descriptor).size);
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile()) throw new InputError('It is not a regular file. Give the path of a recording on disk.');
+    return new Bytes(copy, 0, stats.size);
   }
 
   slice(position: number, length = this.size - position): Bytes {
@@ -49,8 +52,14 @@ export class Bytes {
     this.copy(target, this.start + position);
   }
 
-  *chunks(length = 2 ** 20): Generator<Buffer> {
-    for (let position = 0; position < this.size; position += length) yield this.peek(position, length);
+  /** Each chunk is overwritten by the next. */
+  *chunks(length = 2 ** 18): Generator<Buffer> {
+    const memory = Buffer.allocUnsafeSlow(Math.min(length, this.size));
+    for (let position = 0; position < this.size; position += length) {
+      const chunk = memory.subarray(0, this.size - position);
+      this.readInto(chunk, position);
+      yield chunk;
+    }
   }
 
   private check(position: number, length: number): void {
@@ -70,7 +79,8 @@ export class Scope {
   private readonly closers: (() => void)[] = [];
 
   open(path: string): Bytes {
-    const descriptor = openSync(path, 'r');
+    // Or opening a named pipe would wait for ever.
+    const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     this.defer(() => closeSync(descriptor));
     return Bytes.ofFile(descriptor);
   }

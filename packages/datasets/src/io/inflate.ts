@@ -69,7 +69,10 @@ export class Inflater {
     // Without a name, it goes away with the process however that ends.
     unlinkSync(path);
     const stream = WRAPPERS[this.wrapper].stream({ chunkSize: 2 ** 20 });
-    await pipeline(compressed.chunks(), stream, async (chunks: AsyncIterable<Buffer>) => {
+    function* copies() {
+      for (const chunk of compressed.chunks()) yield Buffer.from(chunk);
+    }
+    await pipeline(copies, stream, async (chunks: AsyncIterable<Buffer>) => {
       let written = 0;
       for await (const chunk of chunks) {
         written += chunk.length;

@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { closeSync, openSync, renameSync, rmSync } from 'node:fs';
+import { renameSync, rmSync } from 'node:fs';
+import { open, type FileHandle } from 'node:fs/promises';
 import { compareNames, InputError } from '@radioprint/core';
 import { formatShape, product, type BurstBatch, type BurstSource } from '../bursts.js';
 import { bytesOf, writeFully } from '../io/bytes.js';
@@ -7,27 +8,36 @@ import { MAX_BURSTS } from '../limits.js';
 import { ColumnBuilder } from './column-builder.js';
 import { HEADER_BYTES, MAGIC, VERSION, type Footer } from './layout.js';
 
+const BACKGROUND_BYTES = 2 ** 18;
+
 /** Streams `source` into the stored form. The bytes depend on the bursts alone. On failure `path` is untouched. */
 export async function writeDataset(source: BurstSource, path: string): Promise<{ hash: string; bytes: number }> {
   const draft = `${path}.${randomUUID()}.partial`;
-  const descriptor = openSync(draft, 'wx');
+  const file = await open(draft, 'wx');
   const hash = createHash('sha256');
   let bytes = 0;
   try {
     try {
       for await (const part of encode(source)) {
+        // A large part is written by another thread while this one hashes it.
+        const written = part.length < BACKGROUND_BYTES ? writeFully(file.fd, part) : writeInBackground(file, part);
         hash.update(part);
-        writeFully(descriptor, part);
+        await written;
         bytes += part.length;
       }
     } finally {
-      closeSync(descriptor);
+      await file.close();
     }
     renameSync(draft, path);
   } finally {
     rmSync(draft, { force: true });
   }
   return { hash: hash.digest('hex'), bytes };
+}
+
+async function writeInBackground(file: FileHandle, part: Uint8Array): Promise<void> {
+  const { bytesWritten } = await file.write(part);
+  writeFully(file.fd, part.subarray(bytesWritten));
 }
 
 async function* encode(source: BurstSource): AsyncGenerator<Uint8Array> {
@@ -58,6 +68,7 @@ async function* encode(source: BurstSource): AsyncGenerator<Uint8Array> {
     transmitters.append(batch.transmitters);
     for (const [name, column] of columns) column.append(batch.columns[name]);
     yield bytesOf(batch.samples);
+    batch.release?.();
   }
   if (!columns) throw new InputError(['There are no bursts to store.', ...(source.notes ?? [])].join(' '));
 
@@ -94,8 +105,8 @@ function checkSizes(batch: BurstBatch, shape: readonly number[], names: string[]
 }
 
 function checkFinite(batch: BurstBatch, width: number, firstBurst: number): void {
-  const at = firstNonFinite(batch.samples);
-  if (at < 0) return;
+  if (allFinite(batch.samples)) return;
+  const at = batch.samples.findIndex((value) => !Number.isFinite(value));
   const burst = Math.floor(at / width);
   const what = Number.isNaN(batch.samples[at]) ? 'NaN' : 'infinite, or too large for float32';
   throw new InputError(
@@ -104,9 +115,15 @@ function checkFinite(batch: BurstBatch, width: number, firstBurst: number): void
   );
 }
 
-function firstNonFinite(samples: Float32Array): number {
-  const EXPONENT = 0x7f800000;
+/** NaN and the infinities have every exponent bit set, so adding one to the exponent carries into the sign. */
+function allFinite(samples: Float32Array): boolean {
   const words = new Int32Array(samples.buffer, samples.byteOffset, samples.length);
-  for (let i = 0; i < words.length; i++) if ((words[i] & EXPONENT) === EXPONENT) return i;
-  return -1;
+  const carry = (word: number) => (word & 0x7f800000) + 0x00800000;
+  let carries = 0;
+  let i = 0;
+  for (; i + 3 < words.length; i += 4) {
+    carries |= carry(words[i]) | carry(words[i + 1]) | carry(words[i + 2]) | carry(words[i + 3]);
+  }
+  for (; i < words.length; i++) carries |= carry(words[i]);
+  return carries >= 0;
 }
