@@ -46,6 +46,13 @@ describe('charts of metrics', () => {
     expect(svg.match(/aria-roledescription="(bar|point)"/g)).toHaveLength(3);
   });
 
+  test('a line joins the cells of a series, and breaks where one has no value', async () => {
+    const row = [0.5, 0.6, null, 0.7, 0.8].map((mean, seed) => cell({ seed, variant: 'a' }, mean, mean ? 3 : 0));
+    const { svg } = await draw(metricChart(caption, row, layout, { mark: 'lines', metrics: ['f1'], error: 'std' }));
+    const [, path] = /aria-roledescription="line mark" d="(.+?)"/.exec(svg);
+    expect(path.match(/[ML]/g).join('')).toBe('MLML');
+  });
+
   test('error bars show the chosen spread, within 0 and 1', () => {
     const spreads = (error) =>
       metricChart(caption, cells, layout, { mark: 'bars', metrics: ['f1'], error }).concat[0].data.values.map(

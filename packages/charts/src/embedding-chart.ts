@@ -25,7 +25,6 @@ export function embeddingChart(caption: Caption, views: readonly (LabelledPoints
   const names = [...new Set(views.flatMap((view) => ('missing' in view ? [] : view.authorized)))].sort(compareNames);
   const legend = {
     orient: 'right',
-    symbolSize: 50,
     symbolLimit: 0,
     // With more transmitters than looks, a legend could not say which is which.
     ...(names.length > MOST_NAMED

@@ -87,7 +87,15 @@ export const labelAngleFor = (names: readonly string[], stepPx: number) =>
 /** A channel that tells series apart. Channels made from the same names share one legend. */
 export function seriesChannel(names: readonly string[], range: readonly unknown[], legend: object = {}) {
   const { channel, domain, labelExpr } = categories('series', names);
-  const guide = { labelExpr, title: null, orient: 'bottom', columns: 3, symbolOpacity: 1, ...legend };
+  const guide = {
+    labelExpr,
+    title: null,
+    orient: 'bottom',
+    columns: names.length === 4 ? 2 : 3,
+    symbolOpacity: 1,
+    symbolSize: 60,
+    ...legend,
+  };
   return {
     ...channel,
     scale: { domain, range: domain.map((position) => range[position % range.length]) },

@@ -62,6 +62,6 @@ export function heatMap(
     }));
   });
   return figure(caption, views, panels.length > 1 ? Math.min(3, panels.length) : 2, {
-    scale: { color: 'independent' },
+    scale: { color: metrics.length > 1 ? 'independent' : 'shared' },
   });
 }

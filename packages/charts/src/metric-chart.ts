@@ -37,6 +37,8 @@ export interface MetricChartOptions {
 
 const HEIGHT = 170;
 const PAGE_WIDTH = 720;
+/** The share of a step over which lines are set apart, so that their error bars do not hide each other. */
+const LINE_SPREAD = 0.5;
 
 /** What stands beside a value that rests on fewer runs than were planned. */
 export const shortfallOf = ({ n }: MetricSummary, planned: number) => (n === 0 ? 'n/a' : n < planned ? `n=${n}` : '');
@@ -54,6 +56,27 @@ function rangeOf(rows: { mean: number | null; low: number | null }[], mark: Metr
   return [mark === 'bars' ? 0 : Math.max(0, Math.ceil(10 * lowest - 1) / 10), 1];
 }
 
+function placementOf(
+  mark: MetricChartOptions['mark'],
+  ticks: string[],
+  title: string,
+  series: string[],
+  width: number,
+) {
+  const x = categoryAxis('x', ticks, title, { labelAngle: labelAngleFor(ticks, width / ticks.length) });
+  if (mark === 'bars') {
+    const { channel, domain } = categories('series', series);
+    return {
+      x: { ...x, scale: { ...x.scale, paddingInner: 0.2, paddingOuter: 0.15 } },
+      xOffset: { ...channel, scale: { domain } },
+    };
+  }
+  // Vega-Lite joins no points across the steps of an axis that has an offset, so lines carry their own.
+  const scale = { domain: [-0.5, ticks.length - 0.5], nice: false };
+  const axis = { ...x.axis, values: x.scale.domain, grid: false, labelOverlap: false };
+  return { x: { field: 'shifted', type: 'quantitative', scale, axis } };
+}
+
 /** Metrics against one axis, with error bars: Figures 10 and 11 of Huang et al. */
 export function metricChart(
   caption: Caption,
@@ -67,10 +90,7 @@ export function metricChart(
   const step = mark === 'bars' ? 9 * series.labels.length + 12 : 3 * series.labels.length + 16;
   const width = Math.max(190, step * positions.ticks.length);
 
-  const x = categoryAxis('x', positions.ticks, layout.x ? axisTitle(layout.x) : '', {
-    labelAngle: labelAngleFor(positions.ticks, width / positions.ticks.length),
-  });
-  const { channel, domain } = categories('series', series.labels);
+  const placement = placementOf(mark, positions.ticks, layout.x ? axisTitle(layout.x) : '', series.labels, width);
   const color = seriesChannel(series.labels, COLOURS);
   const shape = seriesChannel(series.labels, SHAPES);
   const errorBars = (colour: object) => ({
@@ -97,6 +117,7 @@ export function metricChart(
     const rowFor = (cell: SummarizedCell) => ({
       x: positions.placeOf(cell),
       series: series.placeOf(cell),
+      shifted: positions.placeOf(cell) + LINE_SPREAD * ((series.placeOf(cell) + 0.5) / series.labels.length - 0.5),
       mean: cell.metrics[metric].mean,
       ...spreadOf(cell.metrics[metric], error),
       shortfall: shortfallOf(cell.metrics[metric], cell.planned),
@@ -113,8 +134,7 @@ export function metricChart(
       height: HEIGHT,
       data: { values: panel.cells.map(rowFor) },
       encoding: {
-        x: { ...x, scale: { ...x.scale, paddingInner: mark === 'bars' ? 0.2 : 0.45, paddingOuter: 0.15 } },
-        xOffset: { ...channel, scale: { domain } },
+        ...placement,
         y: {
           field: 'mean',
           type: 'quantitative',

@@ -84,7 +84,7 @@ function describeData(datasets: DatasetSettings[]): string {
 export async function selectCells(db: Database, study: Study, where: string[]): Promise<Selection> {
   const results = await readResults(db, study.id);
   const report = aggregate(study, results);
-  const filters = [...parseFilters(report, where)];
+  const filters = parseFilters(report, where);
 
   let firstRun = 0;
   const cells = report.cells
@@ -95,11 +95,11 @@ export async function selectCells(db: Database, study: Study, where: string[]): 
     }))
     // An axis says nothing of the cells that lack it: a choice of OvA's threshold keeps OpenMAX.
     .filter(({ settings }) =>
-      filters.every(([axis, values]) => !(axis in settings) || values.includes(valueText(settings[axis]))),
+      [...filters].every(([axis, values]) => !(axis in settings) || values.includes(valueText(settings[axis]))),
     );
   if (cells.length === 0) throw new InputError(`No cell has all of ${where.join(', ')}. Leave one of them out.`);
 
-  const pinned = filters.flatMap(([axis, values]) => (values.length === 1 ? [axis] : []));
+  const pinned = report.axes.filter((axis) => filters.get(axis)?.length === 1);
   const part = settingsLabel(
     Object.assign({}, ...cells.map((cell) => cell.settings)) as CellReport['settings'],
     pinned,
