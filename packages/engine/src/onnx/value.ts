@@ -1,6 +1,7 @@
 import { sameList, sizeOf } from '../arrays.js';
 import { padShape, range, transpose } from './graph/operators.js';
 import { apply, constant, integers, reshape, type Shape, type Wire } from './graph/wire.js';
+import type { Window } from './lowerings/window.js';
 
 /** Axes from outermost to innermost. */
 export type Order = readonly number[];
@@ -20,6 +21,8 @@ export interface Value {
   readonly border?: { readonly source: Value; readonly before: Shape; readonly fill: number };
   /** Set when this is `source` times one factor for each index of the last axis, which a convolution can absorb. */
   readonly scaled?: { readonly source: Value; readonly factors: Value };
+  /** Set when this is the input gradient of `window`: the planes of each of its phases, or nothing for one of zeros. */
+  readonly phases?: { readonly window: Window; readonly parts: readonly (Wire | undefined)[] };
   /** Set when a part of this can be computed without the rest. */
   readonly crop?: (starts: Shape, shape: Shape) => Value | undefined;
 }

@@ -1,12 +1,21 @@
 import { sameList, sizeOf } from '../../arrays.js';
 import { gather, range } from '../graph/operators.js';
-import { apply, applyMany, filled, integers, isSameComputation, reshape, type Wire } from '../graph/wire.js';
+import {
+  apply,
+  applyMany,
+  filled,
+  integers,
+  isSameComputation,
+  reshape,
+  unreshaped,
+  type Wire,
+} from '../graph/wire.js';
 import { arranged, broadcastTo, isUniform, permute, reshaped, uniform, withWire, type Value } from '../value.js';
 import { add, multiply, rsqrt, subtract } from './elementwise.js';
 import type { Lowerings } from './lowering.js';
 import { mean as meanOver } from './reduction.js';
 
-/** The operands of ONNX's BatchNormalization: `x` as [outer, channel, inner], then the vectors. Nothing if they do not fit. */
+/** The operands of ONNX's BatchNormalization: `x` as [outer, channel, ...inner], then the vectors. Nothing if they do not fit. */
 function byChannel(x: Value, vectors: readonly Value[]): Wire[] | undefined {
   const channels = x.shape.at(-1)!;
   const isVector = ({ shape }: Value) => shape.length <= x.shape.length && sizeOf(shape) === (shape.at(-1) ?? 1);
@@ -14,7 +23,11 @@ function byChannel(x: Value, vectors: readonly Value[]): Wire[] | undefined {
     return undefined;
   const outer = sizeOf(permute(x.shape, x.order.slice(0, x.order.indexOf(x.shape.length - 1))));
   const flat = vectors.map((vector) => arranged(broadcastTo(reshaped(vector, [sizeOf(vector.shape)]), [channels])));
-  return [reshape(x.wire, [outer, channels, -1]), ...flat];
+  const source = unreshaped(x.wire);
+  return [
+    source.shape[0] === outer && source.shape[1] === channels ? source : reshape(source, [outer, channels, -1]),
+    ...flat,
+  ];
 }
 
 /** x · scale + shift, in one pass if it can be. */

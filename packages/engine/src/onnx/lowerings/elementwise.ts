@@ -1,10 +1,26 @@
-import { sizeOf } from '../../arrays.js';
-import { broadcastShape, step } from '../graph/operators.js';
+import { sameList, sizeOf } from '../../arrays.js';
+import { broadcastShape, padShape, step } from '../graph/operators.js';
 import { apply, reshape, unreshaped, type Attributes, type ElementType, type Wire } from '../graph/wire.js';
 import { broadcastTo, compact, isUniform, leadingOrder, uniform, withWire, type Value } from '../value.js';
 import { unsupported, type Lowering, type Lowerings } from './lowering.js';
+import { addByPhase } from './phases.js';
 
 type Operand = Value | number;
+
+/** Operands that broadcast just as `wires` do, in the shapes at hand where possible. In a small step, every node counts. */
+function withFewReshapes(wires: readonly Wire[]): Wire[] {
+  const arrays = wires.filter((wire) => sizeOf(wire.shape) > 1);
+  const sources = arrays.map(unreshaped).sort((a, b) => a.shape.length - b.shape.length);
+  const areAlike = arrays.every((wire) => sameList(wire.shape, arrays[0].shape));
+  return wires.map((wire) => {
+    if (!arrays.includes(wire)) return reshape(wire, []);
+    if (areAlike) return reshape(wire, sources[0].shape);
+    const source = unreshaped(wire);
+    const lacksLeadingOnes =
+      source.shape.length < wire.shape.length && sameList(padShape(source.shape, wire.shape.length), wire.shape);
+    return lacksLeadingOnes ? source : wire;
+  });
+}
 
 /** An ONNX operator that works element by element, in the layout of its largest operand. Numbers are float32. */
 export function pointwise(
@@ -18,12 +34,7 @@ export function pointwise(
   const values = given.map((value) => broadcastTo(value, shape));
   const order = leadingOrder(values);
   const stored = broadcastShape(values.map((value) => value.stored));
-  let wires = values.map((value) => (value.wire.shape.length === 0 ? value.wire : compact(value, order)));
-  // With nothing but scalars to broadcast, any shape will do, and the one at hand saves nodes.
-  const arrays = wires.filter((wire) => wire.shape.length > 0);
-  if (arrays.every((wire) => sizeOf(wire.shape) === sizeOf(stored))) {
-    wires = wires.map((wire) => (arrays.includes(wire) ? reshape(wire, unreshaped(arrays[0]).shape) : wire));
-  }
+  const wires = withFewReshapes(values.map((value) => compact(value, order)));
   const wire = apply(operator, wires, { shape: broadcastShape(wires.map((wire) => wire.shape)), type }, attributes);
   return { shape, wire, order, stored };
 }
@@ -150,7 +161,7 @@ export const ELEMENTWISE: Lowerings = {
   IsNan: ({ x }) => pointwise('IsNaN', [x], 'bool'),
   IsFinite: ({ x }) => compare('Less', pointwise('Abs', [x]), Infinity),
 
-  Add: ({ a, b }) => add(a, b),
+  Add: ({ a, b }) => addByPhase(a, b) ?? add(a, b),
   AddN: (values) => Object.values(values).reduce(add),
   Sub: ({ a, b }) => subtract(a, b),
   Multiply: ({ a, b }) => {

@@ -111,3 +111,13 @@ test('a scale for each channel is moved from the gradient to the filter', () =>
       tf.mul(tf.conv2d(tf.mul(tf.conv2d(x, filter, 1, 'same'), scale), pointwise, [1, 2], 'same'), scale),
     ),
   ));
+
+test('the input gradients of a strided branch and its shortcut are added', () =>
+  forAll(25, ({ shape, channels, size, strides }) =>
+    expectSameAsTensorFlow(
+      [shape, [...size, ...channels], [1, 1, ...channels]],
+      withGradients((tf, x, filter, shortcut) =>
+        tf.add(tf.conv2d(x, filter, strides, 'same'), tf.conv2d(x, shortcut, strides, 'same')),
+      ),
+    ),
+  ));
