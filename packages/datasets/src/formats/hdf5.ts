@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { runInNewContext } from 'node:vm';
 import { compareNames, InputError, messageOf } from '@radioprint/core';
 import type { CompoundMember, Dataset, File, Group, Metadata } from 'h5wasm';
 import { itemVariables, type Dtype } from '../arrays/dtype.js';
@@ -95,7 +96,7 @@ class Walker {
     checkExpansion(this.expandedBytes, this.fileBytes);
 
     if (metadata.type === STRING && metadata.vlen) {
-      return [textVariable(name, shape, () => guarded(() => [dataset.value as string | string[]].flat()))];
+      return [textVariable(name, shape, () => guarded(() => readStrings(dataset, name)))];
     }
     if (metadata.type === REFERENCE && this.matlab) return this.cells(dataset, name, depth);
     const dtype = dtypeOf(metadata, hasMixedOrder(metadata));
@@ -153,6 +154,17 @@ class Walker {
         module._free(pointer);
       }
     });
+  }
+}
+
+/** HDF5 loops for ever on a damaged heap of strings, and only `vm` can stop code that never yields. */
+function readStrings(dataset: Dataset, name: string): string[] {
+  const timeout = 3000 + Math.ceil(dataset.metadata.total_size / 10);
+  try {
+    return [runInNewContext('read()', { read: () => dataset.value }, { timeout }) as string | string[]].flat();
+  } catch (error) {
+    const timedOut = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
+    throw timedOut ? damaged(`reading the text in "${name}" does not end`) : error;
   }
 }
 

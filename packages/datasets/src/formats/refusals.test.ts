@@ -88,6 +88,14 @@ test('an HDF5 compression plug-in is named', async () => {
   expect(await refusal(load(fixture('hdf5/lzf.h5')))).toMatch(/compressed with lzf/);
 });
 
+test('a damaged heap of strings, on which HDF5 never returns, is refused, and other files still open', async () => {
+  const bytes = Buffer.from(bytesOf('hdf5/complex.h5'));
+  const heap = bytes.indexOf('GCOL');
+  bytes.fill(0, heap + 16, heap + 32);
+  expect(await refusalOf('heap.h5', bytes)).toMatch(/does not end/);
+  expect((await load(fixture('hdf5/complex.h5'))).transmitters).toHaveLength(24);
+});
+
 test('a changed byte fails the checksum', async () => {
   expect(await refusalOf('bit.npz', flip(bytesOf('numpy/plain.npz'), 500))).toMatch(/checksum of "iq.npy"/);
   scratch('bit.sigmf-data', flip(bytesOf('sigmf/annotated.sigmf-data'), 500));
