@@ -1,5 +1,8 @@
 import type { Benchmark } from './benchmark.js';
+import { CAPTURE_BENCHMARKS } from './captures.js';
+import { READER_BENCHMARKS } from './readers.js';
 import { stepBenchmark } from './step.js';
+import { TRANSFORM_BENCHMARKS } from './transforms.js';
 
 /** By the name given on the command line. */
 export const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
@@ -9,4 +12,7 @@ export const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   'step-resnet64': stepBenchmark({ kind: 'resnet1d', width: 64 }, [1024, 2], { batch: 100, steps: 2 }),
   'step-resnet8-short': stepBenchmark({ kind: 'resnet1d', width: 8 }, [128, 2], { batch: 64, steps: 40 }),
   'step-resnet16-short': stepBenchmark({ kind: 'resnet1d', width: 16 }, [90, 2], { batch: 64, steps: 40 }),
+  ...TRANSFORM_BENCHMARKS,
+  ...CAPTURE_BENCHMARKS,
+  ...READER_BENCHMARKS,
 };
