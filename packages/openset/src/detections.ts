@@ -1,4 +1,4 @@
-import { InputError, type Matrix } from '@radioprint/core';
+import { InputError, rowOf, type Matrix } from '@radioprint/core';
 
 /** What every detector says about each burst. With K authorized classes, the label K means unknown. */
 export interface Detections {
@@ -20,6 +20,22 @@ export function rejectAll(bursts: number, classes: number): Detections {
     identities: new Int32Array(bursts).fill(classes),
     scores: new Float64Array(bursts).fill(WORST_SCORE),
   };
+}
+
+/** Names and scores each row, and accepts it. A score that is not finite leaves the row rejected. */
+export function scoreRows(
+  vectors: Matrix,
+  classes: number,
+  judge: (vector: Float32Array, row: number) => { identity: number; score: number },
+): Detections {
+  const detections = rejectAll(vectors.rows, classes);
+  for (let row = 0; row < vectors.rows; row++) {
+    const { identity, score } = judge(rowOf(vectors, row), row);
+    if (!(Math.abs(score) < WORST_SCORE)) continue;
+    detections.labels[row] = detections.identities[row] = identity;
+    detections.scores[row] = score;
+  }
+  return detections;
 }
 
 /** Labels run from 0 to `classes`, which means unknown. */

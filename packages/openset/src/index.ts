@@ -1,3 +1,5 @@
+export { burstsToCalibrate } from './calibration/conformal.js';
+export { calibrationOf } from './calibration/settings.js';
 export type { Detections } from './detections.js';
 export type { DetectorContext, Embeddings } from './detectors/detector.js';
 export {

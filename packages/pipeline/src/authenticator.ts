@@ -2,6 +2,7 @@ import type { Matrix } from '@radioprint/core';
 import type { Engine } from '@radioprint/engine';
 import { fitOvaHead, ovaLogits, type Model, type OvaHead } from '@radioprint/models';
 import {
+  calibrationOf,
   detect,
   fitDetector,
   type Detections,
@@ -28,23 +29,33 @@ function stack(top: Matrix, bottom: Matrix): Matrix {
   return { data, rows: top.rows + bottom.rows, cols: top.cols };
 }
 
+const withHead = (ovaHead: OvaHead | undefined, embeddings: Embeddings): Embeddings =>
+  ovaHead ? { ...embeddings, ovaLogits: ovaLogits(ovaHead, embeddings.features) } : embeddings;
+
 /** Stage two of Huang et al. Its types keep the test bursts out of its reach. */
 export async function fitAuthenticator(
   engine: Engine,
   { spec }: Model,
   settings: DetectorSettings,
-  split: Pick<Split, 'authorized' | 'train' | 'outliers'>,
-  { train, outliers }: Pick<SplitEmbeddings, 'train' | 'outliers'>,
+  split: Pick<Split, 'authorized' | 'train' | 'outliers' | 'validation'>,
+  { train, outliers, validation }: Omit<SplitEmbeddings, 'test'>,
 ): Promise<Authenticator> {
   const { classes, loss } = spec;
-  const angularScale = 's' in loss ? loss.s : undefined;
-  const detector = fitDetector(settings, train, split.train.labels, { classes, angularScale });
-  if (settings.kind !== 'ova' || settings.mode === 'joint') return { authorized: split.authorized, detector };
-  const labels = Int32Array.from([...split.train.labels, ...split.outliers.labels]);
-  const ovaHead = await fitOvaHead(engine, stack(train.features, outliers.features), labels, classes);
-  return { authorized: split.authorized, detector, ovaHead };
+  let ovaHead: OvaHead | undefined;
+  if (settings.kind === 'ova' && settings.mode === 'frozen') {
+    const labels = Int32Array.from([...split.train.labels, ...split.outliers.labels]);
+    ovaHead = await fitOvaHead(engine, stack(train.features, outliers.features), labels, classes);
+  }
+  // Only calibration scores any burst during the fit.
+  const scoringHead = calibrationOf(settings) && ovaHead;
+  const detector = fitDetector(settings, withHead(scoringHead, train), split.train.labels, {
+    classes,
+    angularScale: 's' in loss ? loss.s : undefined,
+    heldOut: { embeddings: withHead(scoringHead, validation), labels: split.validation.labels },
+  });
+  return { authorized: split.authorized, detector, ...(ovaHead && { ovaHead }) };
 }
 
 export function authenticate({ detector, ovaHead }: Authenticator, embeddings: Embeddings): Detections {
-  return detect(detector, ovaHead ? { ...embeddings, ovaLogits: ovaLogits(ovaHead, embeddings.features) } : embeddings);
+  return detect(detector, withHead(ovaHead, embeddings));
 }

@@ -1,7 +1,7 @@
 import type { Dataset } from '@radioprint/datasets';
 import type { Engine } from '@radioprint/engine';
 import type { EpochRecord, Model } from '@radioprint/models';
-import { drawSplit, trainingRecipe, type RunSettings, type Split } from '@radioprint/study';
+import { drawSplit, trainingRecipe, withHeldOutShare, type RunSettings, type Split } from '@radioprint/study';
 import { embedSplit } from './embed.js';
 import { evaluateDetector, type Evaluation } from './evaluate.js';
 import { trainExtractor } from './train.js';
@@ -18,9 +18,10 @@ export interface RunOutcome {
 export async function runCell(
   engine: Engine,
   dataset: Dataset,
-  settings: RunSettings,
+  cell: RunSettings,
   repeat: number,
 ): Promise<RunOutcome> {
+  const settings = withHeldOutShare(dataset, cell, repeat);
   const split = drawSplit(dataset, settings.split, settings.seed, repeat);
   const { model, curve, diverged } = await trainExtractor(engine, dataset, split, trainingRecipe(settings), repeat);
   if (diverged) return { split, model, curve };

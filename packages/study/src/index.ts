@@ -1,6 +1,7 @@
 export { check } from './check.js';
 export { holm, pairedTest, pairsNeeded, type PairedTest } from './comparison.js';
 export { expandGrid, type Cell, type Grid } from './grid.js';
+export { withHeldOutShare } from './held-out.js';
 export { keyOf } from './keys.js';
 export { embeddingsKey, planStudy, queueOf, type HashedDataset, type PlannedTask, type StudyPlan } from './plan.js';
 export type { Roles } from './roles.js';

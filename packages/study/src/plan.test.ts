@@ -1,5 +1,5 @@
-import { expect, test } from '@jest/globals';
-import { drawSplit, expandGrid, parseOverride, parseStudyText, planStudy } from './index.js';
+import { describe, expect, test } from '@jest/globals';
+import { drawSplit, expandGrid, parseOverride, parseStudyText, planStudy, withHeldOutShare } from './index.js';
 import { datasetIndex } from './testing/datasets.js';
 
 const index = datasetIndex(8, 20, { day: (_, i) => i % 3 });
@@ -35,6 +35,7 @@ test.each([
   ['loss={kind: aam, m: 1, s: 3}', [0, 0]],
   ['keep=all', [0, 0]],
   ['detector=[openmax, ova, {kind: ova, threshold: 0.5}]', [0, 60]],
+  ['detector=[mahalanobis, knn, pareto, max-softmax, energy]', [0, 300]],
   ['split.unknown=1', [0, 120]],
   ['repeats=12', [12, 24]],
   ['detector={kind: ova, mode: joint}', [60, 60]],
@@ -82,4 +83,46 @@ test('leaveOut: each is an axis over the transmitters', () => {
 
 test('a network that does not fit the input is refused', () => {
   expect(() => planOf(['network=adsb-cnn'])).toThrow(/adsb-cnn/);
+});
+
+describe('a false-reject rate', () => {
+  // Each transmitter has 12 bursts on the training side.
+  const asking = (rate, ...others) =>
+    planOf(['split.authorized=5', 'loss=aam', `detector={kind: knn, falseRejectRate: ${rate}}`, ...others]);
+
+  test.each([
+    [0.1, 0.2],
+    [0.05, 0.3],
+    [0.033, 0.5],
+  ])('of %d holds out %d of the training side, in a study and in a single run', (rate, share) => {
+    const { tasks, cells } = asking(rate);
+    expect(new Set(tasks.map((task) => task.spec.recipe.split.validation))).toEqual(new Set([share]));
+    expect(withHeldOutShare(index, cells[0].settings, 0).split.validation).toBe(share);
+  });
+
+  test('is tested on the same bursts as a method that holds nothing out, from another training', () => {
+    const [plain, calibrated] = [planOf(['split.authorized=5', 'loss=aam', 'detector=knn']), asking(0.1)];
+    expect(calibrated.runs.map((run) => run.splitKey)).toEqual(plain.runs.map((run) => run.splitKey));
+    expect(new Set([...plain.tasks, ...calibrated.tasks].map((task) => task.key)).size).toBe(40);
+    const [whole, reduced] = [plain, calibrated].map(({ tasks }) => drawSplit(index, tasks[0].spec.recipe.split, 1, 0));
+    expect(reduced.test).toEqual(whole.test);
+    expect(Int32Array.of(...reduced.train.bursts, ...reduced.validation.bursts).sort()).toEqual(whole.train.bursts);
+  });
+
+  test('shares its training with every detector that holds out as much', () => {
+    const { tasks } = asking(
+      0.1,
+      'detector=[openmax, {kind: ova, falseRejectRate: [0.1, 0.2]}]',
+      'split.validation=0.2',
+    );
+    expect(tasks.filter((task) => task.kind === 'train')).toHaveLength(10);
+  });
+
+  test('is refused, with the lowest that would do, when the data cannot give it', () => {
+    expect(() => asking(0.01)).toThrow(/takes 99 held-out .* half of the training side gives 30\..* 0\.0323 or more/);
+    expect(() => asking(0.0323)).not.toThrow();
+    expect(() => asking(0.05, 'split.validation=0.2')).toThrow(/0\.2 gives 10\. Raise or remove split\.validation/);
+    expect(() => asking(0.05, 'split.validation=0')).toThrow(/gives 0/);
+    expect(() => asking(5)).toThrow(/0\.05 for 5%/);
+  });
 });

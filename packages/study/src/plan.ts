@@ -3,12 +3,14 @@ import type { DatasetIndex } from '@radioprint/datasets';
 import type { EngineName } from '@radioprint/engine';
 import { checkNetworkFits } from '@radioprint/models';
 import { axisValues, checkGridSize, type Cell, type Grid } from './grid.js';
+import { heldOutShare } from './held-out.js';
 import { COMPUTATION_VERSION, keyOf } from './keys.js';
 import { drawRoles, transmitterPool, type Roles } from './roles.js';
 import type { CellSettings, DatasetSettings } from './settings.js';
 import { drawsColumnValues, sidesOfTransmitters } from './sides.js';
+import type { SplitSettings } from './split-settings.js';
 import { checkSides, sizesOfSides, type SideSizes } from './split.js';
-import { estimator, modelSpecOf, trainingRecipe, type Estimate, type TaskSpec } from './tasks.js';
+import { estimator, modelSpecOf, trainingRecipe, type Estimate, type TaskSpec, type TrainingRecipe } from './tasks.js';
 
 export interface HashedDataset {
   /** Of its content. */
@@ -48,15 +50,24 @@ function remember<Key, Value>(memory: Map<Key, Value>, key: Key, compute: () => 
 interface PlannedSplit {
   roles: Roles;
   sizes: SideSizes;
+  /** The validation bursts of authorized transmitters. */
+  heldOut: number;
   /** Covers the bursts that the network trains on, and nothing of the test. */
   trainingKey: string;
+  /** Covers the roles and the test bursts, but not the held-out share: runs with the same key can be paired. */
   key: string;
 }
 
 /** Gives each repeat's roles and sizes without listing its bursts, which would be slow for thousands of repeats. */
-function splitPlanner({ hash, index }: HashedDataset, { split, seed }: CellSettings): (repeat: number) => PlannedSplit {
+function splitPlanner(
+  { hash, index }: HashedDataset,
+  split: SplitSettings,
+  seed: number,
+): (repeat: number) => PlannedSplit {
   const { by, train, trainOn, testOn, validation } = split;
-  const sidesKey = keyOf(hash, seed, { by, train, trainOn, validation, rest: trainOn ? undefined : testOn });
+  const [sidesKey, wholeSidesKey] = [validation, 0].map((share) =>
+    keyOf(hash, seed, { by, train, trainOn, validation: share, rest: trainOn ? undefined : testOn }),
+  );
   const sizesInRepeat = (repeat: number) => {
     const sidesOf = sidesOfTransmitters(index, split, seed, repeat);
     const sizes = new Map<string, SideSizes>();
@@ -71,13 +82,14 @@ function splitPlanner({ hash, index }: HashedDataset, { split, seed }: CellSetti
       checkSides(roles, split, sizesOf);
       const total = (names: string[], side: keyof SideSizes) =>
         names.reduce((sum, name) => sum + sizesOf(name)[side], 0);
+      const heldOut = total(roles.authorized, 'validation');
       const sizes = {
         train: total(roles.authorized, 'train'),
-        validation: total(roles.authorized, 'validation') + total(roles.validationUnknowns, 'train'),
+        validation: heldOut + total(roles.validationUnknowns, 'train'),
         test: total(roles.authorized, 'test') + total(roles.unknown, 'test'),
       };
-      const trainingKey = keyOf(sidesKey, repeat, roles.authorized);
-      return { roles, sizes, trainingKey, key: keyOf(trainingKey, roles, testOn ?? null) };
+      const [trainingKey, wholeKey] = [sidesKey, wholeSidesKey].map((key) => keyOf(key, repeat, roles.authorized));
+      return { roles, sizes, heldOut, trainingKey, key: keyOf(wholeKey, roles, testOn ?? null) };
     });
 }
 
@@ -113,19 +125,32 @@ export function planStudy(grid: Grid, datasetOf: (settings: DatasetSettings) => 
   const runPlanners = cells.map(({ settings }, cellPosition) => {
     const dataset = datasetOf(settings.dataset);
     checkInput(settings, dataset.index);
-    const splitOf = remember(splitPlanners, keyOf(dataset.hash, settings.seed, settings.split), () =>
-      splitPlanner(dataset, settings),
-    );
-    const recipe = trainingRecipe(settings);
-    const model = modelSpecOf(recipe, dataset.index, splitOf(0).roles.authorized.length);
-    const estimate = remember(estimators, keyOf(model, recipe.training), () => estimator(model, recipe.training));
+    const byShare = new Map<number, { recipe: TrainingRecipe; splitOf: ReturnType<typeof splitPlanner> }>();
+    const holdingOut = (validation: number) =>
+      remember(byShare, validation, () => {
+        const split = { ...settings.split, validation };
+        const splitOf = remember(splitPlanners, keyOf(dataset.hash, settings.seed, split), () =>
+          splitPlanner(dataset, split, settings.seed),
+        );
+        return { recipe: trainingRecipe({ ...settings, split }), splitOf };
+      });
+    const planRepeat = (repeat: number) => {
+      const { recipe, splitOf } = holdingOut(
+        heldOutShare(settings, (share) => holdingOut(share).splitOf(repeat).heldOut),
+      );
+      return { recipe, split: splitOf(repeat) };
+    };
+
+    const first = planRepeat(0);
+    const model = modelSpecOf(first.recipe, dataset.index, first.split.roles.authorized.length);
+    const estimate = remember(estimators, keyOf(model, settings.training), () => estimator(model, settings.training));
     // The split enters a key as what was drawn, however the study asked for it.
-    const recipeKey = keyOf(COMPUTATION_VERSION, { ...recipe, split: undefined });
+    const recipeKey = keyOf(COMPUTATION_VERSION, { ...first.recipe, split: undefined });
     const evaluation = { detector: settings.detector, keepScores: keep !== 'metrics' };
     const evaluationKey = keyOf(evaluation);
 
     return (repeat: number) => {
-      const split = splitOf(repeat);
+      const { recipe, split } = planRepeat(repeat);
       remember(splits, split.key, () => ({ key: split.key, ...split.roles }));
       const addTask = (spec: TaskSpec, key: string, inputKey?: string) =>
         remember(tasks, key, () => {

@@ -109,10 +109,9 @@ export function sidesOfTransmitters(
   return (transmitter) => {
     const own = random.derive(transmitter);
     const [trainingSide, test] = divide(groupsOf(dataset).get(transmitter) ?? [], own);
-    const [train, validation] =
-      split.validation > 0
-        ? cut(by === 'order' ? trainingSide : own.shuffle(trainingSide), 1 - split.validation)
-        : [trainingSide, []];
+    const [train, validation] = split.validation
+      ? cut(by === 'order' ? trainingSide : own.shuffle(trainingSide), 1 - split.validation)
+      : [trainingSide, []];
     return { train: train.flat(), validation: validation.flat(), test: test.flat() };
   };
 }

@@ -33,7 +33,12 @@ export const splitSchema = z.strictObject({
     .describe("The training side's share of bursts, or of the column's values."),
   trainOn: names.optional().describe("The column's values to train on."),
   testOn: names.optional().describe("The column's values to test on."),
-  validation: z.number().min(0).lt(1).default(0).describe('The share of the training side that is held out.'),
+  validation: z
+    .number()
+    .min(0)
+    .lt(1)
+    .optional()
+    .describe('The share of the training side that is held out. By default none, or what a calibrated detector needs.'),
 });
 
 export type SplitSettings = z.output<typeof splitSchema>;

@@ -37,7 +37,7 @@ export function checkSides(roles: Roles, split: SplitSettings, sizesOf: (transmi
       `Split by ${split.by}, no authorized transmitter has a test burst. Change split.by, split.testOn or split.transmitters.`,
     );
   }
-  if (roles.validationUnknowns.length > 0 && split.validation === 0) {
+  if (roles.validationUnknowns.length > 0 && !split.validation) {
     throw new InputError(
       'split.validationUnknowns needs authorized bursts to compare with. Set split.validation, say to 0.2.',
     );

@@ -1,4 +1,5 @@
 import type { Matrix } from '@radioprint/core';
+import type { Alignment } from '../calibration/thresholds.js';
 import type { Detections } from '../detections.js';
 
 /** What a network gives for a set of bursts, one row each. */
@@ -14,10 +15,17 @@ export interface DetectorContext {
   readonly classes: number;
   /** The s of an angular loss; absent for softmax. */
   readonly angularScale?: number;
+  /** Bursts that the network did not train on. Only `falseRejectRate` and `fence` need them. */
+  readonly heldOut?: { readonly embeddings: Embeddings; readonly labels: Int32Array };
 }
 
 /** `Fitted` is plain data that survives JSON exactly. */
 export interface Detector<Settings, Fitted extends { kind: string; warnings: string[] }> {
   fit(settings: Settings, train: Embeddings, labels: Int32Array, context: DetectorContext): Fitted;
   detect(fitted: Fitted, test: Embeddings): Detections;
+  /** For its own training bursts, where `detect` would compare each with itself. */
+  detectTraining?(fitted: Fitted, train: Embeddings): Detections;
+  /** True if it only names and scores, and leaves the decision to thresholds on the score. */
+  readonly needsThresholds?: boolean;
+  alignment(fitted: Fitted): Alignment;
 }

@@ -1,5 +1,6 @@
 import { InputError } from '@radioprint/core';
 import { z } from 'zod';
+import { falseRejectRate } from '../calibration/settings.js';
 import { checkShape } from '../detections.js';
 import { predictOva } from '../ova.js';
 import type { Detector } from './detector.js';
@@ -14,6 +15,7 @@ const schema = z
       .describe(
         'frozen fits the head on a finished extractor, as the paper says; joint trains both, as its code does.',
       ),
+    falseRejectRate,
   })
   .describe('One-vs-all: one sigmoid for each authorized transmitter, and a threshold on the largest.');
 
@@ -31,6 +33,7 @@ const detector: Detector<z.output<typeof schema>, FittedOva> = {
     checkShape('ovaLogits', ovaLogits, features.rows, classes);
     return predictOva(ovaLogits, threshold);
   },
+  alignment: () => 'shift',
 };
 
 export const ova = { schema, ...detector };

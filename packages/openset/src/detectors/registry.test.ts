@@ -8,6 +8,12 @@ const SETTINGS = [
   { kind: 'openmax', variant: 'reference' },
   { kind: 'openmax', tail: 5, alpha: 2 },
   { kind: 'ova' },
+  { kind: 'mahalanobis' },
+  { kind: 'mahalanobis', vectors: 'raw', pooling: 0.3 },
+  { kind: 'knn' },
+  { kind: 'pareto' },
+  { kind: 'max-softmax' },
+  { kind: 'energy' },
 ];
 const CASES = SETTINGS.flatMap((settings) => [3, undefined].map((angularScale) => [settings, angularScale]));
 
@@ -72,6 +78,11 @@ describe.each(CASES)('%j with scale %s', (settings, angularScale) => {
     train.features.data[0] = train.logits.data[0] = NaN;
     expect(openSetMetrics(held().labels, detect(fit(train), held()), 3).f1.value).toBeGreaterThan(0.93);
   });
+});
+
+test('every detector is held to the contract above', () => {
+  const kinds = detectorSchema.options.map(({ shape }) => shape.kind.value);
+  expect(new Set(SETTINGS.map(({ kind }) => kind))).toEqual(new Set(kinds));
 });
 
 test('the OvA rule accepts from the threshold up', () => {

@@ -1,13 +1,26 @@
 import { InputError, rowOf } from '@radioprint/core';
 import { z } from 'zod';
+import { burstsToCalibrate, checkEnoughBursts } from '../calibration/conformal.js';
+import { calibrationOf } from '../calibration/settings.js';
+import {
+  ACCEPTS_NOTHING,
+  scoresByClass,
+  thresholdsFromHeldOut,
+  thresholdsFromTraining,
+} from '../calibration/thresholds.js';
 import { checkLabels, checkShape, WORST_SCORE, type Detections } from '../detections.js';
 import { isFiniteVector, isUsable } from '../vectors.js';
 import type { Detector, DetectorContext, Embeddings } from './detector.js';
+import { energy } from './energy.js';
+import { knn } from './knn.js';
+import { mahalanobis } from './mahalanobis.js';
+import { maxSoftmax } from './max-softmax.js';
 import { openmax } from './openmax.js';
 import { ova } from './ova.js';
+import { pareto } from './pareto.js';
 
 /** Keyed by `kind`. */
-const DETECTORS = { openmax, ova };
+const DETECTORS = { openmax, ova, mahalanobis, knn, pareto, 'max-softmax': maxSoftmax, energy };
 
 type Registered = (typeof DETECTORS)[keyof typeof DETECTORS];
 type Schema = Registered['schema'];
@@ -18,13 +31,38 @@ export const detectorSchema = z.discriminatedUnion(
 );
 
 export type DetectorSettings = z.output<typeof detectorSchema>;
-export type FittedDetector = ReturnType<Registered['fit']>;
+export type FittedDetector = ReturnType<Registered['fit']> & {
+  /** The largest score that each class accepts. They replace any rule of the detector's own. */
+  readonly thresholds?: readonly number[];
+};
 
 function detectorOf(kind: DetectorSettings['kind']): Detector<DetectorSettings, FittedDetector> {
   if (!Object.hasOwn(DETECTORS, kind)) {
     throw new InputError(`There is no detector "${kind}". Use one of: ${Object.keys(DETECTORS).join(', ')}.`);
   }
   return DETECTORS[kind];
+}
+
+/** Checked for every detector: a head's bias turns all-zero features into logits that look sound. */
+function withoutUnusable({ labels, identities, scores }: Detections, { features, logits }: Embeddings): Detections {
+  for (let row = 0; row < features.rows; row++) {
+    if (isUsable(rowOf(features, row)) && isFiniteVector(rowOf(logits, row)) && !Number.isNaN(scores[row])) continue;
+    labels[row] = identities[row] = logits.cols;
+    scores[row] = WORST_SCORE;
+  }
+  return { labels, identities, scores };
+}
+
+function checkLabelled({ features, logits }: Embeddings, labels: Int32Array, classes: number): void {
+  checkShape('The logits', logits, features.rows, classes);
+  checkLabels('labels', labels, features.rows, classes);
+}
+
+function heldOutScores(fitted: FittedDetector, { classes, heldOut }: DetectorContext, rate: number): Float64Array[] {
+  checkEnoughBursts(heldOut?.labels.filter((label) => label < classes).length ?? 0, rate);
+  const { embeddings, labels } = heldOut!;
+  checkLabelled(embeddings, labels, classes);
+  return scoresByClass(detect(fitted, embeddings), labels, classes);
 }
 
 /** A label equal to `context.classes` marks a known outlier. */
@@ -34,21 +72,36 @@ export function fitDetector(
   labels: Int32Array,
   context: DetectorContext,
 ): FittedDetector {
-  checkShape('The logits', train.logits, train.features.rows, context.classes);
-  checkLabels('labels', labels, train.features.rows, context.classes);
-  return detectorOf(settings.kind).fit(settings, train, labels, context);
+  const { classes } = context;
+  checkLabelled(train, labels, classes);
+  const detector = detectorOf(settings.kind);
+  const fitted = detector.fit(settings, train, labels, context);
+  const calibration = calibrationOf(settings);
+  if (!calibration && !detector.needsThresholds) return fitted;
+
+  const detections = detector.detectTraining?.(fitted, train) ?? detector.detect(fitted, train);
+  const training = scoresByClass(withoutUnusable(detections, train), labels, classes);
+  if (!calibration) return { ...fitted, thresholds: thresholdsFromTraining(training) };
+
+  const { rate, factor } = calibration;
+  const heldOut = heldOutScores(fitted, context, rate);
+  const scored = (groups: Float64Array[]) => groups.reduce((count, scores) => count + scores.length, 0);
+  if (scored(training) === 0 || scored(heldOut) < burstsToCalibrate(rate)) {
+    const warnings = [...fitted.warnings, 'Too few bursts could be scored to set a threshold, so nothing is accepted.'];
+    return { ...fitted, thresholds: training.map(() => ACCEPTS_NOTHING), warnings };
+  }
+  const thresholds = thresholdsFromHeldOut(training, heldOut, detector.alignment(fitted), rate);
+  return { ...fitted, thresholds: thresholds.map((threshold) => factor * threshold) };
 }
 
 export function detect(fitted: FittedDetector, test: Embeddings): Detections {
   const { features, logits } = test;
-  const classes = logits.cols;
+  const { thresholds } = fitted;
+  const classes = thresholds?.length ?? logits.cols;
   checkShape('The logits', logits, features.rows, classes);
-  const { labels, identities, scores } = detectorOf(fitted.kind).detect(fitted, test);
-  // Checked here for every detector: a head's bias turns all-zero features into logits that look sound.
-  for (let row = 0; row < features.rows; row++) {
-    if (isUsable(rowOf(features, row)) && isFiniteVector(rowOf(logits, row)) && !Number.isNaN(scores[row])) continue;
-    labels[row] = identities[row] = classes;
-    scores[row] = WORST_SCORE;
-  }
-  return { labels, identities, scores };
+  const detections = withoutUnusable(detectorOf(fitted.kind).detect(fitted, test), test);
+  if (!thresholds) return detections;
+  const { identities, scores } = detections;
+  const accepts = (identity: number, score: number) => score < WORST_SCORE && score <= thresholds[identity];
+  return { identities, scores, labels: identities.map((k, row) => (accepts(k, scores[row]) ? k : classes)) };
 }

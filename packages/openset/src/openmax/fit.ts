@@ -1,6 +1,8 @@
 import { InputError, rowOf, type Matrix } from '@radioprint/core';
 import { z } from 'zod';
 import { checkLabels, checkShape } from '../detections.js';
+import { describeLosses } from '../distances/members.js';
+import { meanOf } from '../distances/whitening.js';
 import { argmax, isUsable } from '../vectors.js';
 import { DISTANCES, type DistanceName } from './distances.js';
 import { openMaxSettings, type OpenMaxSettings } from './settings.js';
@@ -107,9 +109,7 @@ function closedSetLabels(
 
 function fitClass(members: Float32Array[], distance: DistanceName, settings: OpenMaxSettings): OpenMaxClass | null {
   if (members.length === 0) return null;
-  const sum = new Float64Array(members[0].length);
-  for (const vector of members) for (let i = 0; i < sum.length; i++) sum[i] += vector[i];
-  const centre = Array.from(sum, (value) => value / members.length);
+  const centre = Array.from(meanOf(members));
   const distances = Float64Array.from(members, (vector) => DISTANCES[distance](vector, centre)).sort();
   // Vectors that cancel out leave a centre with no direction, and cosines that are NaN.
   if (!distances.every(Number.isFinite)) return null;
@@ -128,7 +128,5 @@ function describeWeaknesses(classes: (OpenMaxClass | null)[], unusable: number, 
         : 'so their OpenMAX tail is the whole class; choose a smaller tail';
     warnings.push(`${small} of ${classes.length} classes are fitted on fewer than ${wanted} bursts, ${effect}.`);
   }
-  if (unusable > 0) warnings.push(`${unusable} training vectors are NaN, infinite or all zero, and were left out.`);
-  if (failed > 0) warnings.push(`${failed} of ${classes.length} classes could not be fitted, and accept nothing.`);
-  return warnings;
+  return [...warnings, ...describeLosses(unusable, failed, classes.length)];
 }

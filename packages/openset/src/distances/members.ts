@@ -1,0 +1,29 @@
+import { rowOf, type Matrix } from '@radioprint/core';
+import { isUsable } from '../vectors.js';
+
+export function unitVector(vector: Float32Array): Float32Array {
+  let energy = 0;
+  for (let i = 0; i < vector.length; i++) energy += vector[i] * vector[i];
+  const length = Math.sqrt(energy);
+  return vector.map((value) => value / length);
+}
+
+/** Each class's vectors, less known outliers and unusable rows, with a warning about any that cannot be fitted. */
+export function membersOf(vectors: Matrix, labels: Int32Array, classes: number) {
+  const members = Array.from({ length: classes }, (): Float32Array[] => []);
+  let unusable = 0;
+  labels.forEach((label, row) => {
+    if (label === classes) return;
+    if (isUsable(rowOf(vectors, row))) members[label].push(rowOf(vectors, row));
+    else unusable++;
+  });
+  const empty = members.filter((rows) => rows.length === 0).length;
+  return { members, warnings: describeLosses(unusable, empty, classes) };
+}
+
+export function describeLosses(unusable: number, failed: number, classes: number): string[] {
+  const warnings = [];
+  if (unusable > 0) warnings.push(`${unusable} training vectors are NaN, infinite or all zero, and were left out.`);
+  if (failed > 0) warnings.push(`${failed} of ${classes} classes could not be fitted, and accept nothing.`);
+  return warnings;
+}
