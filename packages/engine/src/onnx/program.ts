@@ -1,3 +1,4 @@
+import { MessageChannel } from 'node:worker_threads';
 import ort from 'onnxruntime-node';
 import { checkArrays, mapValues, runOneByOne, zerosFor } from '../arrays.js';
 import type { Arrays, Program, ProgramDefinition } from '../engine.js';
@@ -40,6 +41,18 @@ const toTensor = (data: Arrays[string], { shape, type }: Wire, steps = 1) =>
     shape.map((length) => (length === UNKNOWN ? steps : length)),
   );
 
+const { port1: sink } = new MessageChannel();
+sink.close();
+
+/**
+ * Frees a state tensor now. ONNX Runtime returns each in new memory. Left to the garbage collector, those pile up, go
+ * back to the system together and are faulted in again. A buffer that is sent to a closed port is freed at once.
+ */
+function free(tensor: ort.Tensor): void {
+  if (tensor.location === 'cpu') sink.postMessage(undefined, [(tensor.data as Float32Array<ArrayBuffer>).buffer]);
+  tensor.dispose();
+}
+
 export async function compileProgram(
   definition: ProgramDefinition,
   options: SessionOptions,
@@ -65,7 +78,7 @@ export async function compileProgram(
   }
 
   function replace(name: string, tensor: ort.Tensor): void {
-    state[name].dispose();
+    free(state[name]);
     state[name] = tensor;
   }
 
@@ -105,7 +118,7 @@ export async function compileProgram(
     async dispose() {
       if (disposed) return;
       disposed = true;
-      for (const tensor of Object.values(state)) tensor.dispose();
+      for (const tensor of Object.values(state)) free(tensor);
       await Promise.all([session.release(), reader?.release()]);
     },
   };

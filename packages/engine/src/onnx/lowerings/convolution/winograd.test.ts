@@ -29,3 +29,8 @@ test('is for wide, long 1-D convolutions with three taps, on the CPU', () => {
   ];
   expect([wide, ...others].map(winograd.suits)).toEqual([true, false, false, false, false]);
 });
+
+test.each([3, 4, 9, 14])('at a width where the forward pass uses it too, and length %d', async (length) => {
+  for (const pad of ['same', 'valid'] as const)
+    await expectMethodIsRight(winograd, [2, 1, length, 128], [1, 3, 128, 3], pad);
+});

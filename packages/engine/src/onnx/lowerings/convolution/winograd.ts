@@ -6,6 +6,7 @@ import { arranged, valueOf } from '../../value.js';
 import { add } from '../elementwise.js';
 import { fromPlanes, toPlanes } from '../window.js';
 import { filterShape, OUT_IN_TAPS, type Convolution, type ConvolutionMethod } from './method.js';
+import { patches } from './patches.js';
 
 const TILE = 4;
 const POINTS = 6;
@@ -80,11 +81,13 @@ export const winograd: ConvolutionMethod = {
     const hasThreeTaps = columns.taps === 3 && columns.stride === 1 && columns.dilation === 1 && columns.before <= 2;
     // The transforms must be small beside the products: of the images, by width, and of the filter, by length.
     const pays =
-      Math.min(inChannels, outChannels) >= 128 && batch >= 16 && columns.outputs >= 8 && columns.outputs * batch >= 512;
+      Math.min(inChannels, outChannels) >= 64 && batch >= 16 && columns.outputs >= 8 && columns.outputs * batch >= 512;
     return provider === 'cpu' && isOneRow && hasThreeTaps && pays;
   },
 
   forward(x, filter, convolution, bias) {
+    // The gradients share a transform and so gain sooner than this pass does.
+    if (convolution.inChannels < 128) return patches.forward(x, filter, convolution, bias);
     const { outputs, before } = convolution.columns;
     const y = convolve(toPlanes(x), transformFilter(arranged(filter, OUT_IN_TAPS), G), outputs, before);
     return add(fromPlanes(y, convolution, 'outputs'), bias ?? 0);
