@@ -5,7 +5,7 @@ name: huang-figure10
 dataset: { simulate: adsb }
 split: { authorized: [5, 10, 21, 32, 43, 54], train: 0.6, by: random }
 network: { kind: adsb-cnn }
-training: { epochs: 5, batch: 64, learningRate: 0.005, schedule: one-cycle }
+training: { epochs: 8, batch: 64, learningRate: 0.001, schedule: one-cycle }
 loss: [{ kind: softmax }, { kind: asoftmax, s: 1 }, { kind: aam, s: 3, m: 1 }]
 detector: [{ kind: ova, threshold: 0.9 }, { kind: openmax }]
 repeats: 3

@@ -5,7 +5,7 @@ name: huang-figure12
 dataset: { simulate: adsb }
 split: { authorized: 21, train: 0.6, by: random }
 network: { kind: adsb-cnn }
-training: { epochs: 5, batch: 64, learningRate: 0.005, schedule: one-cycle }
+training: { epochs: 8, batch: 64, learningRate: 0.001, schedule: one-cycle }
 loss: { kind: aam, s: [1, 3, 6], m: [0, 0.5, 1, 1.5] }
 detector: { kind: openmax }
 repeats: 3
