@@ -36,6 +36,13 @@ test('counts and mean power', async () => {
   });
 });
 
+test('a column with a value for each of many bursts is named, not listed', async () => {
+  const times = Array.from({ length: 10_001 }, (_, i) => String(i));
+  const batch = { samples: Float32Array.from(times), transmitters: times.map(() => 'a'), columns: { time: times } };
+  const { columns, warnings } = await inspect({ shape: [1], batches: () => [batch] });
+  expect([columns, warnings.at(-1)]).toEqual([{}, 'The column time has 10001 values, too many to list.']);
+});
+
 test('sound data draws no warning', async () => expect(await warningsAfter(() => {})).toEqual([]));
 
 test.each([

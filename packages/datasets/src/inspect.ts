@@ -18,6 +18,7 @@ export interface DatasetSummary {
   warnings: string[];
 }
 
+const LISTED_VALUES = 10_000;
 const FEW_BURSTS = 20;
 /** Noise gives one extreme value, and a converter at its limit gives the same one again and again. */
 const CLIPPED_VALUES = 3;
@@ -39,7 +40,9 @@ export function inspectDataset(dataset: Dataset): DatasetSummary {
   const samples = shape.length > 1 ? product(shape.slice(0, -1)) : shape[0];
   const scan = scanSamples(dataset);
   const transmitters = countValues(dataset.transmitters);
-  const conditions = namedRecord(Object.entries(dataset.columns).filter(([name]) => name !== GROUP_COLUMN));
+  const columns = Object.entries(dataset.columns).filter(([name]) => name !== GROUP_COLUMN);
+  const conditions = namedRecord(columns.filter(([, { values }]) => values.length <= LISTED_VALUES));
+  const unlisted = columns.filter(([name]) => !(name in conditions));
   return {
     bursts,
     samples,
@@ -54,6 +57,7 @@ export function inspectDataset(dataset: Dataset): DatasetSummary {
       ...(shape.length === 2 ? clippingWarnings(scan) : []),
       ...classWarnings(transmitters),
       ...Object.entries(conditions).flatMap(([name, column]) => confoundWarnings(name, column, dataset.transmitters)),
+      ...unlisted.map(([name, { values }]) => `The column ${name} has ${values.length} values, too many to list.`),
     ],
   };
 }

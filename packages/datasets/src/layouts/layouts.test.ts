@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { adsbTensor } from '@radioprint/dsp';
+import { adsbBurst, adsbTensor } from '@radioprint/dsp';
 import { fixture, load, refusal, repeatEach, SAMPLES, TRANSMITTERS } from '../testing/fixtures.js';
 
 const ADDRESSES = Array(8).fill(['00ab12', '4840d6', 'a1b2c3']).flat();
@@ -78,7 +78,8 @@ describe('ADS-B', () => {
     const { shape, transmitters } = await load(capture, { adsb: true, rate: 2e6 });
     expect([shape, transmitters]).toEqual([[32, 32, 3], ADDRESSES]);
     const { samples } = await load(capture, { adsb: true, rate: 2e6, length: 1024, maxBursts: 1 });
-    expect(samples.findIndex((value) => value !== 0)).toBe(800);
+    const defaultMask = adsbBurst(new Float32Array(480).fill(1), { sampleRate: 2e6 });
+    expect(samples.findIndex((value) => value !== 0)).toBe(defaultMask.findIndex((value) => value !== 0));
     expect(await refusal(load(capture, { adsb: true }))).toMatch(/--rate/);
     expect((await load(capture, { adsb: true, rate: 8e6 })).notes).toMatch(/No ADS-B message/);
   });
