@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
 import { InputError, messageOf } from '@radioprint/core';
 import { importOptionsSchema, openDataset, openRecordings, type Dataset } from '@radioprint/datasets';
 import { createEngine } from '@radioprint/engine';
@@ -75,7 +74,8 @@ async function printPredictions(
         'Read them with the options of its training data, such as --length or --window.',
     );
   }
-  const engine = await createEngine({ name: 'onnx', threads: availableParallelism() });
+  // One thread, as in a worker: more would change the last bits of the scores.
+  const engine = await createEngine({ name: 'onnx', threads: 1 });
   let accepted = 0;
   for (let start = 0; start < dataset.bursts; start += BURSTS_PER_PASS) {
     const bursts = new Int32Array(Math.min(BURSTS_PER_PASS, dataset.bursts - start)).map((_, row) => start + row);

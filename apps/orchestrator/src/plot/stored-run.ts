@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import { freeAxes, settingsLabel, type Missing } from '@radioprint/charts';
 import { InputError } from '@radioprint/core';
 import { openDataset } from '@radioprint/datasets';
@@ -65,7 +64,7 @@ export interface Network {
 export async function withNetwork<Result>(db: Database, run: Run, use: (network: Network) => Promise<Result>) {
   const { recipe, repeat } = specOf(run);
   const model = deserializeModel((await readRole(db, run.training, 'weights'))!);
-  engine ??= createEngine({ name: 'onnx', threads: availableParallelism() });
+  engine ??= createEngine({ name: 'onnx', threads: 1 });
   const dataset = openDataset((await cacheStored(db, run.evaluation.datasetHash)).path);
   try {
     return await use({
