@@ -137,7 +137,7 @@ describe('results that are missing', () => {
     expect((await cli.json('report', 'tiny')).cells[1]).toMatchObject({
       n: 0,
       diverged: 1,
-      metrics: { f1: { mean: null, reason: expect.stringContaining('finite') } },
+      metrics: { f1: { mean: null, reason: expect.stringContaining('blew up') } },
     });
     expect((await cli.run(...args)).stderr).toContain('Nothing to compute');
   });

@@ -7,7 +7,7 @@ export const trainingSchema = z
     learningRate: z
       .number()
       .positive()
-      .max(1e6)
+      .max(1e30)
       .default(1e-4)
       .describe("Adam's learning rate; under one-cycle, its peak."),
     schedule: z

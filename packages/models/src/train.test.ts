@@ -132,6 +132,11 @@ describe('trainModel', () => {
     expect(data).toEqual(tones(smallSpec(), 20));
   });
 
+  test.each(['softmax', 'aam'])('says so when %s blows up and stays finite', async (kind) => {
+    const { curve, diverged } = await train(smallSpec({ loss: { kind } }), { epochs: 2, learningRate: 1e5 });
+    expect([diverged, curve.length]).toEqual([true, 2]);
+  });
+
   test.each([NaN, 1e38])('stops, and says so, when a batch of %d makes it diverge', async (value) => {
     let batches = 0;
     const augment = (batch) =>

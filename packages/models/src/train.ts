@@ -32,7 +32,7 @@ export interface TrainResult {
   readonly model: Model;
   /** The epochs that were completed. */
   readonly curve: EpochRecord[];
-  /** The loss or a weight stopped being finite, and the training was ended. The model is of no use. */
+  /** The loss or a weight blew up or stopped being finite. The model is of no use. */
   readonly diverged: boolean;
 }
 
@@ -57,24 +57,30 @@ function countCorrect(logits: ArrayLike<number>, labels: Int32Array): number {
   return correct;
 }
 
-/** Gives nothing if the training diverges. */
+// Adam's steps are bounded, so a training that blows up seldom reaches NaN. Weights start under 1.
+const LARGEST_LOSS_GROWTH = 10;
+const LARGEST_WEIGHT = 1e4;
+
+/** Gives nothing if the loss or a weight stops being finite. */
 async function runEpoch(
   program: Program,
   batches: Iterable<Batches>,
   firstStep: number,
   settingsAt: (step: number) => StepSettings,
-): Promise<Omit<EpochRecord, 'epoch'> | undefined> {
-  let [step, totalLoss, correct, seen] = [firstStep, 0, 0, 0];
+): Promise<(Omit<EpochRecord, 'epoch'> & { firstLoss: number }) | undefined> {
+  let [step, firstLoss, totalLoss, correct, seen] = [firstStep, 0, 0, 0, 0];
   for (const { steps, labels, inputs } of batches) {
     const coefficients = [];
     for (const end = step + steps; step < end; step++) coefficients.push(...adamCoefficients(settingsAt(step), step));
     const { loss, logits, checksum } = await program.run({ ...inputs, adam: Float32Array.from(coefficients) }, steps);
+    if (seen === 0) firstLoss = loss[0];
     for (const value of loss) totalLoss += value;
     if (!Number.isFinite(totalLoss + checksum[steps - 1])) return undefined;
     correct += countCorrect(logits, labels);
     seen += labels.length;
   }
   return {
+    firstLoss,
     loss: totalLoss / (step - firstStep),
     accuracy: correct / seen,
     learningRate: settingsAt(step - 1).learningRate,
@@ -121,15 +127,23 @@ export async function trainModel(
     });
 
     const curve: EpochRecord[] = [];
+    let untrainedLoss: number | undefined;
     for (let epoch = 1; epoch <= training.epochs; epoch++) {
       const measured = await runEpoch(program, batchesOf(epoch), (epoch - 1) * stepsPerEpoch, settingsAt);
       if (!measured) break;
-      curve.push({ epoch, ...measured });
-      onEpoch?.({ epoch, ...measured });
+      const { firstLoss, ...record } = { epoch, ...measured };
+      // A lucky first batch must not make an ordinary loss look large.
+      untrainedLoss ??= Math.max(firstLoss, Math.log(spec.classes + 1));
+      curve.push(record);
+      onEpoch?.(record);
     }
 
     const state = (await program.getState()) as Record<string, Float32Array>;
     const weights = { ...unpackWeights(parameters, state.parameters), ...unpackWeights(statistics, state.statistics) };
-    return { model: { spec, weights }, curve, diverged: curve.length < training.epochs };
+    const diverged =
+      curve.length < training.epochs ||
+      curve.at(-1)!.loss > LARGEST_LOSS_GROWTH * untrainedLoss! ||
+      state.parameters.some((weight) => Math.abs(weight) > LARGEST_WEIGHT);
+    return { model: { spec, weights }, curve, diverged };
   });
 }

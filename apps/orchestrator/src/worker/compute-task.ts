@@ -34,7 +34,7 @@ async function compute(
       onProgress(epoch / recipe.training.epochs),
     );
     if (!diverged) return { status: 'succeeded', epochs: curve, artifacts: { weights: serializeModel(model) } };
-    const reason = 'The loss or the weights stopped being finite. Lower training.learningRate, or set input.normalize.';
+    const reason = 'The loss or the weights blew up. Lower training.learningRate, or set input.normalize.';
     return { status: 'diverged', reason, epochs: curve, artifacts: {} };
   }
 
