@@ -4,6 +4,9 @@ import type { Device, Engine, EngineName, EngineOptions } from './engine.js';
 export const ENGINE_NAMES = ['onnx', 'tensorflow'] as const satisfies readonly EngineName[];
 export const DEVICES = ['cpu', 'cuda', 'webgpu'] as const satisfies readonly Device[];
 
+/** Whether any machine could run this pair. */
+export const runsOn = (name: EngineName, device: Device): boolean => name === 'onnx' || device !== 'webgpu';
+
 // Runtimes are large, so each is loaded only when asked for.
 const ENGINES: Record<EngineName, (options: EngineOptions) => Promise<Engine>> = {
   onnx: async (options) => (await import('./onnx/onnx-engine.js')).createOnnxEngine(options),

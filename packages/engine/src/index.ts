@@ -1,5 +1,5 @@
 export { mapValues, sizeOf } from './arrays.js';
-export { createEngine, DEVICES, ENGINE_NAMES } from './create-engine.js';
+export { createEngine, DEVICES, ENGINE_NAMES, runsOn } from './create-engine.js';
 export { createEagerProgram } from './eager.js';
 export type {
   Arrays,

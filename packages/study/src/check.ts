@@ -1,4 +1,5 @@
 import { InputError, nearestName } from '@radioprint/core';
+import { runsOn } from '@radioprint/engine';
 import type { z } from 'zod';
 import { cellSchema, DATASET_SOURCES, type CellSettings } from './settings.js';
 import { isTree, joinPath, valueAt, type Tree } from './tree.js';
@@ -35,5 +36,10 @@ export function checkCell(cell: Tree): CellSettings {
   }
   // Checked against its own schema first, because a union can only say that nothing matched.
   check(sources[0][1], dataset, 'dataset');
-  return check(cellSchema, cell);
+  const settings = check(cellSchema, cell);
+  const { engine, device } = settings;
+  if (device && device !== 'gpu' && !runsOn(engine, device)) {
+    throw new InputError(`The ${engine} engine does not run on ${device}. Change engine or device.`);
+  }
+  return settings;
 }

@@ -3,7 +3,8 @@ export { holm, pairedTest, pairsNeeded, type PairedTest } from './comparison.js'
 export { expandGrid, type Cell, type Grid } from './grid.js';
 export { withHeldOutShare } from './held-out.js';
 export { keyOf } from './keys.js';
-export { embeddingsKey, planStudy, queueOf, type HashedDataset, type PlannedTask, type StudyPlan } from './plan.js';
+export { deviceSatisfies, queueOf, queuesServedBy, type RequiredDevice } from './placement.js';
+export { embeddingsKey, planStudy, type HashedDataset, type PlannedTask, type StudyPlan } from './plan.js';
 export type { Roles } from './roles.js';
 export { nameSchema, type CellSettings, type DatasetSettings } from './settings.js';
 export type { SplitSettings } from './split-settings.js';

@@ -1,10 +1,10 @@
 import { InputError } from '@radioprint/core';
 import type { DatasetIndex } from '@radioprint/datasets';
-import type { EngineName } from '@radioprint/engine';
 import { checkNetworkFits } from '@radioprint/models';
 import { axisValues, checkGridSize, type Cell, type Grid } from './grid.js';
 import { heldOutShare } from './held-out.js';
 import { COMPUTATION_VERSION, keyOf } from './keys.js';
+import { queueOf } from './placement.js';
 import { drawRoles, transmitterPool, type Roles } from './roles.js';
 import type { CellSettings, DatasetSettings } from './settings.js';
 import { drawsColumnValues, sidesOfTransmitters } from './sides.js';
@@ -21,7 +21,7 @@ export interface HashedDataset {
 export interface PlannedTask extends Estimate {
   key: string;
   kind: TaskSpec['kind'];
-  /** Workers take only the tasks of their own engine and computation version. */
+  /** Workers take only the tasks of their own engine, device and computation version. */
   queue: string;
   spec: TaskSpec;
   datasetHash: string;
@@ -39,8 +39,6 @@ export interface StudyPlan extends Pick<Grid, 'name' | 'definition' | 'axes' | '
   tasks: PlannedTask[];
   runs: { cellPosition: number; repeat: number; taskKey: string; splitKey: string }[];
 }
-
-export const queueOf = (engine: EngineName) => `${engine}-v${COMPUTATION_VERSION}`;
 
 function remember<Key, Value>(memory: Map<Key, Value>, key: Key, compute: () => Value): Value {
   if (!memory.has(key)) memory.set(key, compute());
@@ -154,7 +152,7 @@ export function planStudy(grid: Grid, datasetOf: (settings: DatasetSettings) => 
       remember(splits, split.key, () => ({ key: split.key, ...split.roles }));
       const addTask = (spec: TaskSpec, key: string, inputKey?: string) =>
         remember(tasks, key, () => {
-          const placement = { queue: queueOf(recipe.engine), datasetHash: dataset.hash };
+          const placement = { queue: queueOf(recipe.engine, recipe.device), datasetHash: dataset.hash };
           return { key, kind: spec.kind, spec, inputKey, ...placement, ...estimate(spec, split.sizes) };
         }).key;
       const trainKey = addTask({ kind: 'train', recipe, repeat }, keyOf('train', recipeKey, split.trainingKey));

@@ -4,6 +4,7 @@ import { ENGINE_NAMES } from '@radioprint/engine';
 import { lossSchema, networkSchema, trainingSchema } from '@radioprint/models';
 import { detectorSchema } from '@radioprint/openset';
 import { z } from 'zod';
+import { REQUIRED_DEVICES } from './placement.js';
 import { splitSchema } from './split-settings.js';
 
 export const MAX_REPEATS = 100_000;
@@ -34,6 +35,7 @@ export const cellSchema = z.strictObject({
   detector: detectorSchema.prefault({ kind: 'openmax' }),
   seed: z.int().min(0).default(1),
   engine: z.enum(ENGINE_NAMES).default('onnx'),
+  device: z.enum(REQUIRED_DEVICES).optional().describe('What a worker must have. Unless set, any will do.'),
 });
 
 export type CellSettings = z.output<typeof cellSchema>;

@@ -10,9 +10,9 @@ export type RunSettings = Omit<CellSettings, 'dataset'>;
 export type TrainingRecipe = Omit<RunSettings, 'detector'> & { jointOva: boolean };
 
 export function trainingRecipe(settings: RunSettings): TrainingRecipe {
-  const { input, split, network, training, augment, loss, detector, seed, engine } = settings;
+  const { input, split, network, training, augment, loss, detector, seed, engine, device } = settings;
   const jointOva = detector.kind === 'ova' && detector.mode === 'joint';
-  return { input, split, network, training, augment, loss, jointOva, seed, engine };
+  return { input, split, network, training, augment, loss, jointOva, seed, engine, ...(device && { device }) };
 }
 
 export function modelSpecOf(
