@@ -39,6 +39,15 @@ export class Random {
     return new Random([...this.key, ...names]);
   }
 
+  /** How far the stream has come, as four 32-bit words. Setting it continues from there. */
+  get position(): number[] {
+    return [...this.state];
+  }
+
+  set position(words: readonly number[]) {
+    this.state.set(words);
+  }
+
   uint32(): number {
     const s = this.state;
     const scaled = Math.imul(s[1], 5);

@@ -21,11 +21,20 @@ interface BatchOptions {
   readonly augment?: Augment;
 }
 
+/** A place in an epoch, from which its batches can be taken up again. */
+export interface EpochPosition {
+  /** The steps before it. */
+  readonly steps: number;
+  /** The positions of the streams that steps draw from. None at the start. */
+  readonly streams: readonly (readonly number[])[];
+}
+
 /** Several steps' worth. The arrays are overwritten by the next. */
 export interface Batches {
   readonly steps: number;
   readonly labels: Int32Array;
   readonly inputs: Arrays;
+  readonly end: EpochPosition;
 }
 
 function fillWithBytes(bytes: Int32Array, random: Random): void {
@@ -40,7 +49,10 @@ function fillWithBytes(bytes: Int32Array, random: Random): void {
 }
 
 /** Gives the batches of any epoch. Its streams depend on its number alone, so no epoch needs those before it. */
-export function batchesByEpoch(data: TrainingData, options: BatchOptions): (epoch: number) => Generator<Batches> {
+export function batchesByEpoch(
+  data: TrainingData,
+  options: BatchOptions,
+): (epoch: number, from: EpochPosition) => Generator<Batches> {
   const { batch, classes, random, augment } = options;
   const { rows, cols } = data.samples;
   const stepsPerEpoch = Math.floor(rows / batch);
@@ -52,11 +64,13 @@ export function batchesByEpoch(data: TrainingData, options: BatchOptions): (epoc
     return { name, length, bytes: new Int32Array(capacity * length) };
   });
 
-  return function* (epoch) {
+  return function* (epoch, from) {
     const order = random.derive('shuffle', epoch).permutation(rows);
     const augmentation = random.derive('augment', epoch);
     const dropout = random.derive('dropout', epoch);
-    for (let first = 0; first < stepsPerEpoch; first += capacity) {
+    const streams = [augmentation, dropout];
+    from.streams.forEach((position, i) => (streams[i].position = position));
+    for (let first = from.steps; first < stepsPerEpoch; first += capacity) {
       const steps = Math.min(capacity, stepsPerEpoch - first);
       const chosen = order.subarray(first * batch, (first + steps) * batch);
       const labels = chosen.map((row) => data.labels[row]);
@@ -80,7 +94,7 @@ export function batchesByEpoch(data: TrainingData, options: BatchOptions): (epoc
           masks.map(({ name, bytes, length }) => [maskInput(name), bytes.subarray(0, steps * length)]),
         ),
       };
-      yield { steps, labels, inputs };
+      yield { steps, labels, inputs, end: { steps: first + steps, streams: streams.map((stream) => stream.position) } };
     }
   };
 }

@@ -1,12 +1,15 @@
 export { fitOvaHead, ovaLogits, type OvaHead } from './ova-frozen/ova-head.js';
 export { modelCost, type ModelCost, type ModelSpec } from './architecture.js';
 export type { Augment, TrainingData } from './batches.js';
+export { CheckpointError } from './checkpoint.js';
+export type { TrainingControl } from './control.js';
 export { embedBursts, type Embedding } from './embed.js';
 export { lossSchema, type LossSettings } from './losses/index.js';
 export { deserializeModel, serializeModel } from './model-file.js';
 export { checkNetworkFits, networkSchema, type NetworkSettings } from './networks/index.js';
 export { releasePrograms } from './program-cache.js';
+export type { EpochRecord } from './progress.js';
 export { decodeSafetensors, encodeSafetensors, type StoredTensor } from './safetensors.js';
 export { trainingSchema, type TrainingSettings } from './schedule.js';
-export { trainModel, type EpochRecord, type TrainOptions, type TrainResult } from './train.js';
+export { trainModel, type TrainOptions, type TrainResult } from './train.js';
 export type { Model } from './weights.js';

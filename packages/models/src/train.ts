@@ -1,31 +1,24 @@
 import { InputError, type Random } from '@radioprint/core';
-import type { Engine, Program } from '@radioprint/engine';
+import type { Arrays, Engine, Program } from '@radioprint/engine';
 import { z } from 'zod';
 import { adamCoefficients } from './adam.js';
-import { architectureOf, parseModelSpec, type ModelSpec } from './architecture.js';
-import { batchesByEpoch, type Augment, type Batches, type TrainingData } from './batches.js';
+import { architectureOf, parseModelSpec, type Architecture, type ModelSpec } from './architecture.js';
+import { batchesByEpoch, type Augment, type TrainingData } from './batches.js';
+import { trainingIdentity } from './checkpoint.js';
+import { checkpointer, type TrainingControl } from './control.js';
 import { withProgram } from './program-cache.js';
-import { scheduled, trainingSchema, type StepSettings, type TrainingSettings } from './schedule.js';
+import { START_OF_EPOCH, type EpochRecord, type Progress } from './progress.js';
+import { scheduled, trainingSchema, type TrainingSettings } from './schedule.js';
 import { initialWeights, packWeights, unpackWeights, type Model } from './weights.js';
 import { checkSamples, workloadOf } from './workload.js';
 
-export interface EpochRecord {
-  /** From 1. */
-  readonly epoch: number;
-  /** The mean over the epoch's steps. */
-  readonly loss: number;
-  /** The share of the epoch's bursts whose largest logit, with no margin, was right when they were trained on. */
-  readonly accuracy: number;
-  /** At the epoch's last step. */
-  readonly learningRate: number;
-}
-
-export interface TrainOptions {
+export interface TrainOptions extends TrainingControl {
   readonly training: TrainingSettings;
   /** Only its key counts: weights, shuffling, dropout and augmentation each derive their own streams. */
   readonly random: Random;
-  readonly onEpoch?: (record: EpochRecord) => void;
   readonly augment?: Augment;
+  /** Tells one `augment` from another, so that a checkpoint made under one is refused under the other. */
+  readonly augmentKey?: string;
 }
 
 export interface TrainResult {
@@ -61,40 +54,76 @@ function countCorrect(logits: ArrayLike<number>, labels: Int32Array): number {
 const LARGEST_LOSS_GROWTH = 10;
 const LARGEST_WEIGHT = 1e4;
 
-/** Gives nothing if the loss or a weight stops being finite. */
-async function runEpoch(
-  program: Program,
-  batches: Iterable<Batches>,
-  firstStep: number,
-  settingsAt: (step: number) => StepSettings,
-): Promise<(Omit<EpochRecord, 'epoch'> & { firstLoss: number }) | undefined> {
-  let [step, firstLoss, totalLoss, correct, seen] = [firstStep, 0, 0, 0, 0];
-  for (const { steps, labels, inputs } of batches) {
-    const coefficients = [];
-    for (const end = step + steps; step < end; step++) coefficients.push(...adamCoefficients(settingsAt(step), step));
-    const { loss, logits, checksum } = await program.run({ ...inputs, adam: Float32Array.from(coefficients) }, steps);
-    if (seen === 0) firstLoss = loss[0];
-    for (const value of loss) totalLoss += value;
-    if (!Number.isFinite(totalLoss + checksum[steps - 1])) return undefined;
-    correct += countCorrect(logits, labels);
-    seen += labels.length;
-  }
+function initialState({ parameters, statistics }: Architecture, random: Random): Arrays {
+  const initial = initialWeights([...parameters, ...statistics], random);
+  const packed = packWeights(parameters, initial);
+  const zeros = new Float32Array(packed.length);
   return {
-    firstLoss,
-    loss: totalLoss / (step - firstStep),
-    accuracy: correct / seen,
-    learningRate: settingsAt(step - 1).learningRate,
+    parameters: packed,
+    firstMoment: zeros,
+    secondMoment: zeros,
+    ...(statistics.length > 0 && { statistics: packWeights(statistics, initial) }),
   };
 }
 
-/** Trains from scratch with Adam. On one engine, thread count and kind of hardware, the same arguments give the same bits. */
+interface Course {
+  readonly training: TrainingSettings;
+  readonly batch: number;
+  readonly stepsPerEpoch: number;
+  readonly batchesOf: ReturnType<typeof batchesByEpoch>;
+}
+
+/**
+ * Trains on from `progress`, keeps it up to date, and yields the share that is done after each call of the engine. It
+ * ends early if the loss or a weight stops being finite.
+ */
+async function* advance(
+  program: Program,
+  { training, batch, stepsPerEpoch, batchesOf }: Course,
+  progress: Progress,
+): AsyncGenerator<number> {
+  const allSteps = training.epochs * stepsPerEpoch;
+  const settingsAt = (step: number) => scheduled(training, step, allSteps);
+  let step = progress.curve.length * stepsPerEpoch + progress.epoch.steps;
+  for (let epoch = progress.curve.length + 1; epoch <= training.epochs; epoch++) {
+    for (const { steps, labels, inputs, end } of batchesOf(epoch, progress.epoch)) {
+      const coefficients = Array.from({ length: steps }, (_, i) => adamCoefficients(settingsAt(step + i), step + i));
+      const adam = Float32Array.from(coefficients.flat());
+      const { loss, logits, checksum } = await program.run({ ...inputs, adam }, steps);
+      if (step === 0) progress.firstLoss = loss[0];
+      step += steps;
+      let { totalLoss, correct } = progress.epoch;
+      for (const value of loss) totalLoss += value;
+      if (!Number.isFinite(totalLoss + checksum[steps - 1])) return;
+      correct += countCorrect(logits, labels);
+
+      if (end.steps < stepsPerEpoch) {
+        progress.epoch = { ...end, totalLoss, correct };
+      } else {
+        progress.epoch = START_OF_EPOCH;
+        progress.curve.push({
+          epoch,
+          loss: totalLoss / stepsPerEpoch,
+          accuracy: correct / (stepsPerEpoch * batch),
+          learningRate: settingsAt(step - 1).learningRate,
+        });
+      }
+      yield step / allSteps;
+    }
+  }
+}
+
+/**
+ * Trains with Adam. On one engine, thread count and kind of hardware, the same arguments give the same bits, however
+ * often the training is stopped and resumed.
+ */
 export async function trainModel(
   engine: Engine,
   modelSpec: ModelSpec,
   data: TrainingData,
   options: TrainOptions,
 ): Promise<TrainResult> {
-  const { random, augment, onEpoch } = options;
+  const { random, augment } = options;
   const spec = parseModelSpec(modelSpec);
   const { data: training, error } = trainingSchema.safeParse(options.training);
   if (error) throw new InputError(`The training settings are not valid:\n${z.prettifyError(error)}`);
@@ -113,36 +142,28 @@ export async function trainModel(
     random,
     augment,
   });
-  const settingsAt = (step: number) => scheduled(training, step, training.epochs * stepsPerEpoch);
+  // A result records one engine and device, so all of its training must have run there.
+  const identity = [spec, training, random.key, options.augmentKey, engine.name, engine.device];
+  const checkpoints = checkpointer(options, () => trainingIdentity(identity, data));
+  const progress = checkpoints.resumed?.progress ?? { curve: [], firstLoss: NaN, epoch: START_OF_EPOCH };
+  const { curve } = progress;
+  options.signal?.throwIfAborted();
 
   return withProgram(engine, workload, async (program) => {
-    const initial = initialWeights([...parameters, ...statistics], random.derive('weights'));
-    const packed = packWeights(parameters, initial);
-    const zeros = new Float32Array(packed.length);
-    await program.setState({
-      parameters: packed,
-      firstMoment: zeros,
-      secondMoment: zeros,
-      ...(statistics.length > 0 && { statistics: packWeights(statistics, initial) }),
-    });
-
-    const curve: EpochRecord[] = [];
-    let untrainedLoss: number | undefined;
-    for (let epoch = 1; epoch <= training.epochs; epoch++) {
-      const measured = await runEpoch(program, batchesOf(epoch), (epoch - 1) * stepsPerEpoch, settingsAt);
-      if (!measured) break;
-      const { firstLoss, ...record } = { epoch, ...measured };
-      // A lucky first batch must not make an ordinary loss look large.
-      untrainedLoss ??= Math.max(firstLoss, Math.log(spec.classes + 1));
-      curve.push(record);
-      onEpoch?.(record);
+    await program.setState(checkpoints.resumed?.state ?? initialState(architecture, random.derive('weights')));
+    for await (const share of advance(program, { training, batch, stepsPerEpoch, batchesOf }, progress)) {
+      if (progress.epoch.steps === 0) options.onEpoch?.(curve.at(-1)!);
+      options.onProgress?.(share);
+      if (share < 1) await checkpoints.betweenCalls(share, async () => ({ state: await program.getState(), progress }));
     }
 
+    // A lucky first batch must not make an ordinary loss look large.
+    const untrainedLoss = Math.max(progress.firstLoss, Math.log(spec.classes + 1));
     const state = (await program.getState()) as Record<string, Float32Array>;
     const weights = { ...unpackWeights(parameters, state.parameters), ...unpackWeights(statistics, state.statistics) };
     const diverged =
       curve.length < training.epochs ||
-      curve.at(-1)!.loss > LARGEST_LOSS_GROWTH * untrainedLoss! ||
+      curve.at(-1)!.loss > LARGEST_LOSS_GROWTH * untrainedLoss ||
       state.parameters.some((weight) => Math.abs(weight) > LARGEST_WEIGHT);
     return { model: { spec, weights }, curve, diverged };
   });

@@ -2,8 +2,8 @@ import { Random, type Matrix } from '@radioprint/core';
 import type { Dataset } from '@radioprint/datasets';
 import { augmentBursts, normalizeBursts } from '@radioprint/dsp';
 import type { Engine } from '@radioprint/engine';
-import { trainModel, type EpochRecord } from '@radioprint/models';
-import { modelSpecOf, type Split, type TrainingRecipe } from '@radioprint/study';
+import { trainModel, type TrainingControl } from '@radioprint/models';
+import { keyOf, modelSpecOf, type Split, type TrainingRecipe } from '@radioprint/study';
 
 /** What a network is fed, in training and ever after. */
 export function readInputs(dataset: Dataset, bursts: Int32Array, input: TrainingRecipe['input']): Matrix {
@@ -19,7 +19,7 @@ export function trainExtractor(
   split: Split,
   recipe: TrainingRecipe,
   repeat: number,
-  onEpoch?: (epoch: EpochRecord) => void,
+  control: TrainingControl = {},
 ): ReturnType<typeof trainModel> {
   const { input, training, augment, seed } = recipe;
   return trainModel(
@@ -27,10 +27,11 @@ export function trainExtractor(
     modelSpecOf(recipe, dataset, split.authorized.length),
     { samples: readInputs(dataset, split.train.bursts, input), labels: split.train.labels },
     {
+      ...control,
       training,
       random: new Random([seed, repeat, 'training']),
-      onEpoch,
       augment: augment.length > 0 ? (batch, random) => augmentBursts(batch, augment, random) : undefined,
+      augmentKey: keyOf(augment),
     },
   );
 }

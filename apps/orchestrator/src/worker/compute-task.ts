@@ -30,9 +30,7 @@ async function compute(
   const split = drawSplit(dataset, recipe.split, recipe.seed, repeat);
 
   if (spec.kind === 'train') {
-    const { model, curve, diverged } = await trainExtractor(engine, dataset, split, recipe, repeat, ({ epoch }) =>
-      onProgress(epoch / recipe.training.epochs),
-    );
+    const { model, curve, diverged } = await trainExtractor(engine, dataset, split, recipe, repeat, { onProgress });
     if (!diverged) return { status: 'succeeded', epochs: curve, artifacts: { weights: serializeModel(model) } };
     const reason = 'The loss or the weights blew up. Lower training.learningRate, or set input.normalize.';
     return { status: 'diverged', reason, epochs: curve, artifacts: {} };
