@@ -12,3 +12,5 @@ export function describeWith(requirement, available) {
 }
 
 export const describeWithShared = describeWith('../shared', existsSync(sharedPath('data')));
+
+export const describeWithVulkan = describeWith('a Vulkan driver in VK_ICD_FILENAMES', process.env.VK_ICD_FILENAMES);

@@ -18,15 +18,18 @@ const arrayTypeOf = (spec: TensorSpec) => (spec.dtype === 'int32' ? Int32Array :
 
 export const zerosFor = (spec: TensorSpec): Float32Array | Int32Array => new (arrayTypeOf(spec))(sizeOf(spec.shape));
 
+function checkNames(role: 'input' | 'state', known: object, names: readonly string[]): void {
+  const unknown = names.find((name) => !Object.hasOwn(known, name));
+  if (unknown !== undefined) {
+    throw new InputError(`The program has no ${role} "${unknown}". It has: ${Object.keys(known).join(', ')}.`);
+  }
+}
+
 /** Every input must be given, but the state may be set in part. */
 export function checkArrays(role: 'input' | 'state', specs: TensorSpecs, arrays: Arrays, steps = 1): void {
   if (!Number.isInteger(steps) || steps < 1)
     throw new InputError(`steps must be a whole number from 1 up, not ${steps}.`);
-  for (const name in arrays) {
-    if (!Object.hasOwn(specs, name)) {
-      throw new InputError(`The program has no ${role} "${name}". It has: ${Object.keys(specs).join(', ')}.`);
-    }
-  }
+  checkNames(role, specs, Object.keys(arrays));
   for (const name in role === 'input' ? specs : arrays) {
     const array = arrays[name] as Arrays[string] | undefined;
     const type = arrayTypeOf(specs[name]).name;
@@ -52,20 +55,49 @@ export function checkNextState(specs: TensorSpecs, { state = {} }: StepResult): 
   }
 }
 
-/** Runs several steps on an engine that takes one at a time, and lets the event loop turn between them. */
+/** Outputs that may still be on a device, where they may not even have been computed yet. */
+export interface PendingOutputs {
+  read(): Promise<Arrays>;
+  free(): void;
+}
+
+/**
+ * Runs several steps on an engine that takes one at a time, and lets the event loop turn between them. Reading an output
+ * waits for the device, so none is read until the last step has been sent.
+ */
 export async function runOneByOne(
   inputs: Arrays,
   steps: number,
-  runStep: (inputs: Arrays) => Promise<Arrays>,
+  startStep: (inputs: Arrays) => Promise<PendingOutputs>,
 ): Promise<Arrays> {
-  let stacked: Arrays | undefined;
-  for (let step = 0; step < steps; step++) {
-    await setImmediate();
-    const outputs = await runStep(
-      mapValues(inputs, (array) => array.subarray((step * array.length) / steps, ((step + 1) * array.length) / steps)),
-    );
-    stacked ??= mapValues(outputs, (array) => new (array.constructor as Float32ArrayConstructor)(steps * array.length));
-    for (const name in outputs) stacked[name].set(outputs[name], step * outputs[name].length);
+  const started: PendingOutputs[] = [];
+  try {
+    for (let step = 0; step < steps; step++) {
+      await setImmediate();
+      const slice = (array: Arrays[string]) =>
+        array.subarray((step * array.length) / steps, ((step + 1) * array.length) / steps);
+      started.push(await startStep(mapValues(inputs, slice)));
+    }
+    let stacked: Arrays | undefined;
+    for (const [step, pending] of started.entries()) {
+      const outputs = await pending.read();
+      stacked ??= mapValues(
+        outputs,
+        (array) => new (array.constructor as Float32ArrayConstructor)(steps * array.length),
+      );
+      for (const name in outputs) stacked[name].set(outputs[name], step * outputs[name].length);
+    }
+    return stacked!;
+  } finally {
+    for (const pending of started) pending.free();
   }
-  return stacked!;
+}
+
+/** The parts of a state that `getState` was asked for. */
+export function partsOf<Part>(
+  state: Readonly<Record<string, Part>>,
+  names = Object.keys(state) as readonly string[],
+): Record<string, Part> {
+  checkNames('state', state, names);
+  return Object.fromEntries(names.map((name) => [name, state[name]]));
 }

@@ -18,6 +18,7 @@ export async function createEngine({
   name = 'onnx',
   device = 'cpu',
   threads = 1,
+  wholeGraphOnDevice,
 }: { name?: EngineName } & Partial<EngineOptions> = {}): Promise<Engine> {
   if (!ENGINE_NAMES.includes(name))
     throw new InputError(`No engine is called "${name}". Use ${ENGINE_NAMES.join(' or ')}.`);
@@ -25,5 +26,5 @@ export async function createEngine({
   if (!Number.isInteger(threads) || threads < 1) {
     throw new InputError(`threads must be a whole number from 1 up, not ${threads}.`);
   }
-  return ENGINES[name]({ device, threads });
+  return ENGINES[name]({ device, threads, wholeGraphOnDevice });
 }

@@ -1,5 +1,13 @@
-import { checkArrays, checkNextState, mapValues, runOneByOne, zerosFor } from './arrays.js';
-import type { Arrays, Program, ProgramDefinition, Tensor, TensorFlow, TensorSpecs } from './engine.js';
+import {
+  checkArrays,
+  checkNextState,
+  mapValues,
+  partsOf,
+  runOneByOne,
+  zerosFor,
+  type PendingOutputs,
+} from './arrays.js';
+import type { Arrays, Program, ProgramDefinition, Tensor, TensorFlow, Tensors, TensorSpecs } from './engine.js';
 import { withBackend } from './with-backend.js';
 
 function download(tensor: Tensor): Arrays[string] {
@@ -17,9 +25,11 @@ export function createEagerProgram(tf: TensorFlow, backend: string, definition: 
       tf.tensor(array.slice(), [...specs[name].shape], specs[name].dtype ?? 'float32'),
     );
 
-  function replaceState(next: Readonly<Record<string, Tensor>>): void {
-    // Clones, because a step may return one tensor under two names, or swap two parts of the state.
-    const kept = mapValues(next, (tensor) => tf.keep(tf.clone(tensor)));
+  // Clones, because a step may return one tensor under two names, or swap two parts of the state.
+  const keepCopies = (tensors: Tensors) => mapValues(tensors, (tensor) => tf.keep(tf.clone(tensor)));
+
+  function replaceState(next: Tensors): void {
+    const kept = keepCopies(next);
     for (const name in kept) state[name]?.dispose();
     Object.assign(state, kept);
   }
@@ -36,26 +46,27 @@ export function createEagerProgram(tf: TensorFlow, backend: string, definition: 
 
   scoped(() => replaceState(upload(definition.state, mapValues(definition.state, zerosFor))));
 
-  const runStep = (inputs: Arrays) =>
+  const startStep = (inputs: Arrays): Promise<PendingOutputs> =>
     later(() => {
       const result = definition.step(tf, { ...state }, upload(definition.inputs, inputs));
       checkNextState(definition.state, result);
-      const outputs = mapValues(result.outputs, download);
+      const outputs = keepCopies(result.outputs);
       replaceState(result.state ?? {});
-      return outputs;
+      return { read: () => later(() => mapValues(outputs, download)), free: () => tf.dispose(outputs) };
     });
 
   return {
     async run(inputs, steps = 1) {
       checkArrays('input', definition.inputs, inputs, steps);
-      return runOneByOne(inputs, steps, runStep);
+      return runOneByOne(inputs, steps, startStep);
     },
     setState: (arrays) =>
       later(() => {
         checkArrays('state', definition.state, arrays);
-        replaceState(upload(definition.state, arrays));
+        // A new tensor is on the host, and is sent to a GPU for every operation that reads it. A result stays there.
+        replaceState(mapValues(upload(definition.state, arrays), (tensor) => tf.neg(tf.neg(tensor))));
       }),
-    getState: () => later(() => mapValues(state, download)),
+    getState: (names) => later(() => mapValues(partsOf(state, names), download)),
     async dispose() {
       if (!disposed) await later(() => tf.dispose(state));
       disposed = true;

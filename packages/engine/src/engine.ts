@@ -41,8 +41,8 @@ export interface Program {
   run(inputs: Arrays, steps?: number): Promise<Arrays>;
   /** Replaces the named parts of the state. */
   setState(state: Arrays): Promise<void>;
-  /** A copy of the whole state. */
-  getState(): Promise<Arrays>;
+  /** A copy of the named parts of the state, or else of all. */
+  getState(names?: readonly string[]): Promise<Arrays>;
   dispose(): Promise<void>;
 }
 
@@ -53,6 +53,10 @@ export interface Engine {
   readonly name: EngineName;
   /** Where programs really run. */
   readonly device: Device;
+  /** The model of that CPU or GPU, as far as the operating system tells. */
+  readonly processor: string;
+  /** Whether state stays in a GPU's memory between calls. Data that every call reads is then best made state too. */
+  readonly keepsStateOnGpu: boolean;
   /** The runtime and its version, for provenance. */
   readonly description: string;
   compile(definition: ProgramDefinition): Promise<Program>;
@@ -62,4 +66,6 @@ export interface EngineOptions {
   readonly device: Device;
   /** CPU threads that one step may use. Their number can change the order of sums, and so the last bits of results. */
   readonly threads: number;
+  /** For the onnx engine on a GPU: refuse a program if any single operator would be left to the CPU. */
+  readonly wholeGraphOnDevice?: boolean;
 }

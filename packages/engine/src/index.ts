@@ -14,6 +14,7 @@ export type {
   Tensors,
   TensorSpec,
 } from './engine.js';
-export { EngineUnavailableError } from './errors.js';
+export { EngineUnavailableError, isOutOfMemory } from './errors.js';
+export { cpuModel, queryNvidiaGpus } from './processors.js';
 export { installTensorflow } from './tensorflow/install.js';
 export { engineEnvironment, missingEngine } from './tensorflow/requirements.js';

@@ -1,5 +1,7 @@
+import { cpus } from 'node:os';
 import { describe, expect, test } from '@jest/globals';
 import { InputError } from '@radioprint/core';
+import { describeWithVulkan } from '../../../testing/requirements.js';
 import { createEngine, EngineUnavailableError, type ProgramDefinition } from './index.js';
 import { encodeModel } from './onnx/graph/encode.js';
 import { record } from './onnx/recorder.js';
@@ -16,10 +18,7 @@ const counter: ProgramDefinition = {
   }),
 };
 
-describe.each([
-  ['eager', async (definition) => referenceProgram(definition)],
-  ['onnx', async (definition) => (await createEngine()).compile(definition)],
-])('a program on the %s engine', (_, compile) => {
+function behavesAsAProgram(compile) {
   test('keeps its state, over single steps and several at once', async () => {
     const program = await compile(counter);
     await program.setState({ rate: Float32Array.of(10) });
@@ -36,6 +35,7 @@ describe.each([
       rate: Float32Array.of(10),
       calls: Int32Array.of(3),
     });
+    expect(await program.getState(['rate'])).toEqual({ rate: Float32Array.of(10) });
     await program.dispose();
   });
 
@@ -65,6 +65,7 @@ describe.each([
     await expect(program.run({ amount: Int32Array.of(1, 2) })).rejects.toThrow('but Int32Array(2) was given');
     await expect(program.run({ amount: Float32Array.of(1, 2) }, 2)).rejects.toThrow('Float32Array(4)');
     await expect(program.setState({ totl: Float32Array.of(1, 2) })).rejects.toThrow('no state "totl"');
+    await expect(program.getState(['totl'])).rejects.toThrow('no state "totl"');
     await program.dispose();
     await expect(program.getState()).rejects.toThrow('disposed');
   });
@@ -86,7 +87,12 @@ describe.each([
     await program.dispose();
     expect([tf.getBackend(), tf.memory().numTensors]).toEqual(['cpu', before]);
   });
-});
+}
+
+const onOnnx = (device) => async (definition) => (await createEngine({ device })).compile(definition);
+describe('a program on the eager engine', () => behavesAsAProgram(async (definition) => referenceProgram(definition)));
+describe('a program on the onnx engine', () => behavesAsAProgram(onOnnx('cpu')));
+describeWithVulkan('a program on WebGPU', () => behavesAsAProgram(onOnnx('webgpu')));
 
 describe('recording', () => {
   test('names an operation that has no lowering', async () => {
@@ -138,6 +144,7 @@ describe('createEngine', () => {
     expect(await createEngine()).toMatchObject({
       name: 'onnx',
       device: 'cpu',
+      processor: cpus()[0].model.trim(),
       description: expect.stringMatching(/^onnxruntime-node \d/),
     });
   });

@@ -19,6 +19,8 @@ interface BatchOptions {
   readonly masks: Readonly<Record<string, number>>;
   readonly random: Random;
   readonly augment?: Augment;
+  /** The program holds the bursts, and wants only their row numbers. */
+  readonly held: boolean;
 }
 
 /** A place in an epoch, from which its batches can be taken up again. */
@@ -53,11 +55,11 @@ export function batchesByEpoch(
   data: TrainingData,
   options: BatchOptions,
 ): (epoch: number, from: EpochPosition) => Generator<Batches> {
-  const { batch, classes, random, augment } = options;
+  const { batch, classes, random, augment, held } = options;
   const { rows, cols } = data.samples;
   const stepsPerEpoch = Math.floor(rows / batch);
   const capacity = Math.min(options.stepsPerCall, stepsPerEpoch);
-  const bursts = new Float32Array(capacity * batch * cols);
+  const bursts = new Float32Array(held ? 0 : capacity * batch * cols);
   const targets = new Float32Array(capacity * batch * classes);
   const masks = Object.entries(options.masks).map(([name, bits]) => {
     const length = Math.ceil((bits * batch) / 8);
@@ -76,7 +78,7 @@ export function batchesByEpoch(
       const labels = chosen.map((row) => data.labels[row]);
       targets.fill(0);
       for (let i = 0; i < chosen.length; i++) {
-        bursts.set(rowOf(data.samples, chosen[i]), i * cols);
+        if (!held) bursts.set(rowOf(data.samples, chosen[i]), i * cols);
         targets[i * classes + labels[i]] = 1;
       }
       for (let step = 0; step < steps; step++) {
@@ -88,7 +90,7 @@ export function batchesByEpoch(
           fillWithBytes(bytes.subarray(step * length, (step + 1) * length), dropout);
       }
       const inputs = {
-        bursts: bursts.subarray(0, chosen.length * cols),
+        ...(held ? { rows: chosen } : { bursts: bursts.subarray(0, chosen.length * cols) }),
         targets: targets.subarray(0, chosen.length * classes),
         ...Object.fromEntries(
           masks.map(({ name, bytes, length }) => [maskInput(name), bytes.subarray(0, steps * length)]),

@@ -34,7 +34,7 @@ export async function embedBursts(engine: Engine, model: Model, samples: Matrix)
     logits: createMatrix(rows, spec.classes),
     ...(spec.jointOva && { ovaLogits: createMatrix(rows, spec.classes) }),
   };
-  const workload = workloadOf('infer', spec, architecture, BATCH);
+  const workload = workloadOf(engine, architecture, { kind: 'infer', spec, batch: BATCH });
   const rowsPerCall = BATCH * Math.min(workload.stepsPerCall, Math.ceil(rows / BATCH));
   const bursts = new Float32Array(rowsPerCall * cols);
 

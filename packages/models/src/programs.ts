@@ -1,5 +1,5 @@
 // The two programs of a model: its training step and its inference.
-import { mapValues, type ProgramDefinition, type Tensor } from '@radioprint/engine';
+import { mapValues, sizeOf, type ProgramDefinition, type Tensor } from '@radioprint/engine';
 import { ADAM_COEFFICIENTS, adamUpdate } from './adam.js';
 import { architectureOf, countValues, type ModelSpec } from './architecture.js';
 import { STATISTICS_MOMENTUM } from './layers/batch-norm.js';
@@ -8,10 +8,12 @@ import { unpackTensors } from './weights.js';
 /** The input that carries a layer's random bits, a byte in each element. */
 export const maskInput = (name: string): string => `mask.${name}`;
 
-export function trainingProgram(spec: ModelSpec, batch: number): ProgramDefinition {
+/** With `heldRows`, the state holds that many bursts, and a step is given rows of those in place of bursts. */
+export function trainingProgram(spec: ModelSpec, batch: number, heldRows?: number): ProgramDefinition {
   const architecture = architectureOf(spec);
   const { parameters, statistics, masks } = architecture;
   const hasStatistics = statistics.length > 0;
+  const batchShape = [batch, ...spec.inputShape];
   const vector = { shape: [countValues(parameters)] };
   return {
     state: {
@@ -19,9 +21,10 @@ export function trainingProgram(spec: ModelSpec, batch: number): ProgramDefiniti
       firstMoment: vector,
       secondMoment: vector,
       ...(hasStatistics && { statistics: { shape: [countValues(statistics)] } }),
+      ...(heldRows && { heldBursts: { shape: [heldRows, sizeOf(spec.inputShape)] } }),
     },
     inputs: {
-      bursts: { shape: [batch, ...spec.inputShape] },
+      ...(heldRows ? { rows: { shape: [batch], dtype: 'int32' } } : { bursts: { shape: batchShape } }),
       targets: { shape: [batch, spec.classes] },
       adam: { shape: [ADAM_COEFFICIENTS] },
       ...Object.fromEntries(
@@ -32,6 +35,7 @@ export function trainingProgram(spec: ModelSpec, batch: number): ProgramDefiniti
       ),
     },
     step(tf, state, inputs) {
+      const bursts = heldRows ? tf.reshape(tf.gather(state.heldBursts, inputs.rows), batchShape) : inputs.bursts;
       // Taking a gradient frees every tensor of the forward pass that is not kept.
       const kept: Record<string, Tensor> = {};
       const observe = (name: string, value: Tensor) => void (kept[name] = tf.keep(tf.clone(value)));
@@ -40,7 +44,7 @@ export function trainingProgram(spec: ModelSpec, batch: number): ProgramDefiniti
         const { value: loss, grad } = tf.valueAndGrad((packed) => {
           const outputs = architecture.forward(
             { tf, weights: unpackTensors(tf, parameters, packed), training },
-            inputs.bursts,
+            bursts,
           );
           observe('logits', outputs.logits);
           return architecture.loss(tf, outputs, inputs.targets);

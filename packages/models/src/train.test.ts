@@ -105,6 +105,29 @@ describe('trainModel', () => {
     },
   );
 
+  test.each([smallSpec(), CNN])(
+    'sends its bursts once to an engine that can hold them: $network.kind',
+    async (spec) => {
+      const sent = [];
+      const holding: Engine = {
+        ...onnx,
+        keepsStateOnGpu: true,
+        async compile(definition) {
+          const program = await onnx.compile(definition);
+          const setState = (state) => (sent.push(...Object.keys(state)), program.setState(state));
+          const run = (inputs, steps) => (sent.push(...Object.keys(inputs)), program.run(inputs, steps));
+          return { ...program, setState, run };
+        },
+      };
+      expect(await bytesOf(train(spec, { engine: holding }))).toBe(await bytesOf(train(spec)));
+      expect(sent.filter((name) => /bursts/i.test(name))).toEqual(['heldBursts']);
+
+      const options = { augment: (batch) => batch.data.fill(1, 0, 9) };
+      expect(await bytesOf(train(spec, { engine: holding, options }))).toBe(await bytesOf(train(spec, { options })));
+      await releasePrograms(holding);
+    },
+  );
+
   test('starts the extractor the same under every loss', async () => {
     const specs = [smallSpec(), smallSpec({ loss: { kind: 'softmax' }, jointOva: true, classes: 5 })];
     const [a, b] = await Promise.all(specs.map((spec) => train(spec, { learningRate: 1e-30, epochs: 1 })));

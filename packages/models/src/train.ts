@@ -10,7 +10,7 @@ import { withProgram } from './program-cache.js';
 import { START_OF_EPOCH, type EpochRecord, type Progress } from './progress.js';
 import { scheduled, trainingSchema, type TrainingSettings } from './schedule.js';
 import { initialWeights, packWeights, unpackWeights, type Model } from './weights.js';
-import { checkSamples, workloadOf } from './workload.js';
+import { checkSamples, rowsToHold, workloadOf } from './workload.js';
 
 export interface TrainOptions extends TrainingControl {
   readonly training: TrainingSettings;
@@ -133,7 +133,9 @@ export async function trainModel(
   const { parameters, statistics, masks } = architecture;
   const batch = Math.min(training.batch, data.samples.rows);
   const stepsPerEpoch = Math.floor(data.samples.rows / batch);
-  const workload = workloadOf('train', spec, architecture, batch);
+  // Augmentation changes each batch on the host.
+  const heldRows = augment ? undefined : rowsToHold(engine, data.samples);
+  const workload = workloadOf(engine, architecture, { kind: 'train', spec, batch, heldRows });
   const batchesOf = batchesByEpoch(data, {
     batch,
     classes: spec.classes,
@@ -141,6 +143,7 @@ export async function trainModel(
     masks,
     random,
     augment,
+    held: heldRows !== undefined,
   });
   // A result records one engine and device, so all of its training must have run there.
   const identity = [spec, training, random.key, options.augmentKey, engine.name, engine.device];
@@ -150,16 +153,24 @@ export async function trainModel(
   options.signal?.throwIfAborted();
 
   return withProgram(engine, workload, async (program) => {
-    await program.setState(checkpoints.resumed?.state ?? initialState(architecture, random.derive('weights')));
+    const start = checkpoints.resumed?.state ?? initialState(architecture, random.derive('weights'));
+    const learnedState = () => program.getState(Object.keys(start));
+    await program.setState(start);
+    if (heldRows) {
+      const heldBursts = new Float32Array(heldRows * data.samples.cols);
+      heldBursts.set(data.samples.data);
+      await program.setState({ heldBursts });
+    }
+
     for await (const share of advance(program, { training, batch, stepsPerEpoch, batchesOf }, progress)) {
       if (progress.epoch.steps === 0) options.onEpoch?.(curve.at(-1)!);
       options.onProgress?.(share);
-      if (share < 1) await checkpoints.betweenCalls(share, async () => ({ state: await program.getState(), progress }));
+      if (share < 1) await checkpoints.betweenCalls(share, async () => ({ state: await learnedState(), progress }));
     }
 
     // A lucky first batch must not make an ordinary loss look large.
     const untrainedLoss = Math.max(progress.firstLoss, Math.log(spec.classes + 1));
-    const state = (await program.getState()) as Record<string, Float32Array>;
+    const state = (await learnedState()) as Record<string, Float32Array>;
     const weights = { ...unpackWeights(parameters, state.parameters), ...unpackWeights(statistics, state.statistics) };
     const diverged =
       curve.length < training.epochs ||

@@ -1,5 +1,5 @@
-import { spawnSync } from 'node:child_process';
-import { availableParallelism, cpus } from 'node:os';
+import { availableParallelism } from 'node:os';
+import { cpuModel, queryNvidiaGpus } from '@radioprint/engine';
 
 export interface Machine {
   readonly node: string;
@@ -11,13 +11,11 @@ export interface Machine {
 }
 
 export function describeMachine(): Machine {
-  const query = ['--query-gpu=name,memory.total,driver_version', '--format=csv,noheader'];
-  const { status, stdout } = spawnSync('nvidia-smi', query, { encoding: 'utf8', timeout: 10_000 });
   return {
     node: process.versions.node,
     platform: `${process.platform}-${process.arch}`,
-    cpu: cpus()[0]?.model.trim() ?? 'unknown CPU',
+    cpu: cpuModel(),
     cores: availableParallelism(),
-    nvidiaGpus: status === 0 ? stdout.trim().split(/\r?\n/) : [],
+    nvidiaGpus: queryNvidiaGpus(['name', 'memory.total', 'driver_version']),
   };
 }

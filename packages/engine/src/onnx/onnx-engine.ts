@@ -1,9 +1,9 @@
 import { messageOf } from '@radioprint/core';
 import ort from 'onnxruntime-node';
-import type { Engine, ProgramDefinition } from '../engine.js';
-import { EngineUnavailableError } from '../errors.js';
+import type { Engine, EngineOptions, Program, ProgramDefinition } from '../engine.js';
+import { EngineUnavailableError, isOutOfMemory } from '../errors.js';
+import { processorOf } from '../processors.js';
 import { compileProgram } from './program.js';
-import type { SessionOptions } from './session.js';
 
 const NEEDS = {
   cuda:
@@ -13,30 +13,42 @@ const NEEDS = {
 };
 
 const PROBE: ProgramDefinition = {
-  state: {},
-  inputs: { x: { shape: [2, 2] } },
-  step: (tf, _, { x }) => ({ outputs: { y: tf.matMul(x, x) } }),
+  state: { x: { shape: [2, 2] } },
+  inputs: {},
+  step: (tf, { x }) => ({ outputs: { y: tf.matMul(x, x) } }),
 };
 
-/** ONNX Runtime would quietly use the CPU in place of a device, so a small graph is run with that forbidden. */
-async function checkDevice(options: SessionOptions): Promise<void> {
-  if (options.device === 'cpu') return;
+/**
+ * ONNX Runtime would quietly use the CPU in place of a device, so a small graph is run with that forbidden. Gives the
+ * processor that ran it.
+ */
+async function checkDevice(options: EngineOptions): Promise<string> {
+  const { device } = options;
+  if (device === 'cpu') return processorOf(device);
+  let program: Program | undefined;
   try {
-    const program = await compileProgram(PROBE, { ...options, wholeGraphOnDevice: true });
-    await program.run({ x: Float32Array.of(1, 2, 3, 4) }).finally(() => program.dispose());
+    program = await compileProgram(PROBE, { ...options, wholeGraphOnDevice: true });
+    await program.run({});
+    return processorOf(device);
   } catch (error) {
+    if (error instanceof EngineUnavailableError) throw error;
+    const reason = isOutOfMemory(error) ? 'Its memory is full.' : NEEDS[device];
     throw new EngineUnavailableError(
-      `The onnx engine cannot run on ${options.device}. ${NEEDS[options.device]} ONNX Runtime said: ${messageOf(error).trim()}`,
+      `The onnx engine cannot run on ${device}. ${reason} ONNX Runtime said: ${messageOf(error).trim()}`,
       { cause: error },
     );
+  } finally {
+    await program?.dispose();
   }
 }
 
-export async function createOnnxEngine(options: SessionOptions): Promise<Engine> {
-  await checkDevice(options);
+export async function createOnnxEngine(options: EngineOptions): Promise<Engine> {
   return {
     name: 'onnx',
     device: options.device,
+    processor: await checkDevice(options),
+    // onnxruntime-node has no tensor in CUDA memory.
+    keepsStateOnGpu: options.device === 'webgpu',
     description: `onnxruntime-node ${ort.env.versions.node}`,
     compile: (definition) => compileProgram(definition, options),
   };

@@ -1,10 +1,11 @@
 import { MessageChannel } from 'node:worker_threads';
 import ort from 'onnxruntime-node';
-import { checkArrays, mapValues, runOneByOne, zerosFor } from '../arrays.js';
-import type { Arrays, Program, ProgramDefinition } from '../engine.js';
+import { checkArrays, mapValues, partsOf, runOneByOne, zerosFor, type PendingOutputs } from '../arrays.js';
+import type { Arrays, EngineOptions, Program, ProgramDefinition } from '../engine.js';
 import { input, reshape, scan, UNKNOWN, unreshaped, type Wire } from './graph/wire.js';
 import { record, type Recording } from './recorder.js';
-import { openSession, type SessionOptions } from './session.js';
+import { openSession } from './session.js';
+import { createTransfer } from './transfer.js';
 
 const prefixed = <Item>(prefix: string, items: Readonly<Record<string, Item>>) =>
   Object.fromEntries(Object.entries(items).map(([name, item]) => [`${prefix}/${name}`, item]));
@@ -45,7 +46,7 @@ const { port1: sink } = new MessageChannel();
 sink.close();
 
 /**
- * Frees a state tensor now. ONNX Runtime returns each in new memory. Left to the garbage collector, those pile up, go
+ * Frees a tensor now. ONNX Runtime returns each in new memory. Left to the garbage collector, those pile up, go
  * back to the system together and are faulted in again. A buffer that is sent to a closed port is freed at once.
  */
 function free(tensor: ort.Tensor): void {
@@ -55,19 +56,21 @@ function free(tensor: ort.Tensor): void {
 
 export async function compileProgram(
   definition: ProgramDefinition,
-  options: SessionOptions,
+  options: EngineOptions,
   recording = record(definition, options.device),
 ): Promise<Program> {
-  // WebGPU has no Scan, and a Scan needs something to scan.
-  const loops = options.device === 'cpu' && Object.keys(definition.inputs).length > 0;
+  const onWebGpu = options.device === 'webgpu';
+  // WebGPU has no Scan, and a Scan needs something to scan. On CUDA, only a Scan keeps the state on the GPU between steps.
+  const loops = !onWebGpu && Object.keys(definition.inputs).length > 0;
   const graph = loops ? looped(recording) : recording;
-  const nextState = prefixed('next', graph.nextState);
+  const results = { ...prefixed('next', graph.nextState), ...prefixed('output', graph.outputs) };
   const session = await openSession(
     { ...prefixed('state', graph.state), ...prefixed('input', graph.inputs) },
-    { ...nextState, ...prefixed('output', graph.outputs) },
+    results,
     options,
-    options.device === 'webgpu' ? Object.keys(nextState) : [],
+    onWebGpu ? Object.keys(results) : [],
   );
+  const transfer = createTransfer(options);
   const state: Record<string, ort.Tensor> = mapValues(definition.state, (spec, name) =>
     toTensor(zerosFor(spec), graph.state[name]),
   );
@@ -82,44 +85,43 @@ export async function compileProgram(
     state[name] = tensor;
   }
 
-  async function call(inputs: Arrays, steps = 1): Promise<Arrays> {
-    const tensors = mapValues(inputs, (array, name) => toTensor(array, graph.inputs[name], steps));
-    const results = await session.run({ ...prefixed('state', state), ...prefixed('input', tensors) });
-    for (const name in graph.nextState) replace(name, results[`next/${name}`]);
-    return mapValues(graph.outputs, (_, name) => results[`output/${name}`].data as Arrays[string]);
+  async function read(tensors: Readonly<Record<string, ort.Tensor>>): Promise<Arrays> {
+    const arrays: Record<string, Arrays[string]> = {};
+    for (const name in tensors) arrays[name] = (await transfer.toHost(tensors[name])).data as Arrays[string];
+    return arrays;
   }
 
-  // Reading a WebGPU buffer directly aborts the process, so a second session copies the state out.
-  let reader: ort.InferenceSession | undefined;
-  async function readState(): Promise<ort.InferenceSession.ReturnType> {
-    if (Object.values(state).every((tensor) => tensor.location === 'cpu')) return prefixed('copy', state);
-    reader ??= await openSession(prefixed('state', graph.state), prefixed('copy', graph.state), options);
-    return reader.run(prefixed('state', state));
+  async function start(inputs: Arrays, steps = 1): Promise<PendingOutputs> {
+    const tensors = mapValues(inputs, (array, name) => toTensor(array, graph.inputs[name], steps));
+    const made = await session.run({ ...prefixed('state', state), ...prefixed('input', tensors) });
+    for (const name in graph.nextState) replace(name, made[`next/${name}`]);
+    const outputs = mapValues(graph.outputs, (_, name) => made[`output/${name}`]);
+    return { read: () => read(outputs), free: () => Object.values(outputs).forEach(free) };
   }
 
   return {
     async run(inputs, steps = 1) {
       checkOpen();
       checkArrays('input', definition.inputs, inputs, steps);
-      return loops ? call(inputs, steps) : runOneByOne(inputs, steps, call);
+      return loops ? (await start(inputs, steps)).read() : runOneByOne(inputs, steps, start);
     },
-    setState: (arrays) =>
-      new Promise((resolve) => {
-        checkOpen();
-        checkArrays('state', definition.state, arrays);
-        for (const name in arrays) replace(name, toTensor(arrays[name].slice(), graph.state[name]));
-        resolve();
-      }),
-    async getState() {
+    async setState(arrays) {
       checkOpen();
-      const copies = await readState();
-      return mapValues(state, (_, name) => (copies[`copy/${name}`].data as Arrays[string]).slice());
+      checkArrays('state', definition.state, arrays);
+      for (const name in arrays) {
+        const tensor = toTensor(onWebGpu ? arrays[name] : arrays[name].slice(), graph.state[name]);
+        replace(name, onWebGpu ? await transfer.toDevice(tensor) : tensor);
+      }
+    },
+    async getState(names) {
+      checkOpen();
+      return mapValues(await read(partsOf(state, names)), (array) => array.slice());
     },
     async dispose() {
       if (disposed) return;
       disposed = true;
       for (const tensor of Object.values(state)) free(tensor);
-      await Promise.all([session.release(), reader?.release()]);
+      await Promise.all([session.release(), transfer.release()]);
     },
   };
 }

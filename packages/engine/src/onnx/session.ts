@@ -3,16 +3,11 @@ import type { EngineOptions } from '../engine.js';
 import { encodeModel } from './graph/encode.js';
 import type { Wire } from './graph/wire.js';
 
-export interface SessionOptions extends EngineOptions {
-  /** Fail if any single operator would be left to the CPU. */
-  readonly wholeGraphOnDevice?: boolean;
-}
-
 /** `keptOnDevice` names the outputs that stay in WebGPU buffers. */
 export function openSession(
   inputs: Readonly<Record<string, Wire>>,
   outputs: Readonly<Record<string, Wire>>,
-  { device, threads, wholeGraphOnDevice = false }: SessionOptions,
+  { device, threads, wholeGraphOnDevice = false }: EngineOptions,
   keptOnDevice: readonly string[] = [],
 ): Promise<ort.InferenceSession> {
   return ort.InferenceSession.create(encodeModel(inputs, outputs), {

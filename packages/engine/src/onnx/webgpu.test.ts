@@ -1,10 +1,10 @@
 import { test } from '@jest/globals';
-import { describeWith } from '../../../../testing/requirements.js';
+import { describeWithVulkan } from '../../../../testing/requirements.js';
 import { expectClose, referenceProgram } from '../testing/compare.js';
 import { stockTrainingStep, trainBriefly } from '../testing/stock-network.js';
 import { createOnnxEngine } from './onnx-engine.js';
 
-describeWith('a Vulkan driver in VK_ICD_FILENAMES', process.env.VK_ICD_FILENAMES)('on WebGPU', () => {
+describeWithVulkan('on WebGPU', () => {
   test('a training runs with no operator left to the CPU, and agrees with TensorFlow.js', async () => {
     const engine = await createOnnxEngine({ device: 'webgpu', threads: 1, wholeGraphOnDevice: true });
     const definition = stockTrainingStep(5);

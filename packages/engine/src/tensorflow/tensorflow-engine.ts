@@ -3,6 +3,7 @@ import { messageOf } from '@radioprint/core';
 import { createEagerProgram } from '../eager.js';
 import type { Engine, EngineOptions, TensorFlow } from '../engine.js';
 import { EngineUnavailableError } from '../errors.js';
+import { processorOf } from '../processors.js';
 import { BACKEND, registerBackend, type Binding } from './backend.js';
 import { describeMissing, findInstallations, INSTALL_COMMAND, type Installation } from './locations.js';
 
@@ -71,6 +72,8 @@ export async function createTensorflowEngine({ device, threads }: EngineOptions)
   return {
     name: 'tensorflow',
     device,
+    processor: processorOf(device),
+    keepsStateOnGpu: device === 'cuda',
     description: `tfjs-node-gpu ${tf.version_core}, ${library}`,
     compile: (definition) => new Promise((resolve) => resolve(createEagerProgram(tf, BACKEND, definition))),
   };
