@@ -5,11 +5,13 @@ import * as fs from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { dirname, join, parse } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { postgresPrograms, serverAccount, serverCanReach } from './binaries.js';
 
 // A server's folder holds `data/`, `password` and `log`, and only the server's account can enter it.
 
 const USER = 'radioprint';
+const STOP_DEADLINE_MS = 600_000;
 const SETTINGS = `
 listen_addresses = '127.0.0.1'
 unix_socket_directories = ''
@@ -81,9 +83,11 @@ export function serverUrl(folder: string): string | undefined {
   return `postgresql://${USER}:${fs.readFileSync(join(folder, 'password'), 'utf8')}@127.0.0.1:${port}/postgres`;
 }
 
+const serverPid = (folder: string) => Math.abs(Number.parseInt(readIfPresent(lockFile(folder)) ?? ''));
+
 /** After a reboot the lock file's process id may belong to another program, and Postgres would refuse to start. */
 function removeForeignLock(folder: string): void {
-  const pid = Math.abs(Number.parseInt(readIfPresent(lockFile(folder)) ?? ''));
+  const pid = serverPid(folder);
   const program = pid ? readIfPresent(`/proc/${pid}/comm`) : undefined;
   if (program !== undefined && program.trim() !== 'postgres') fs.rmSync(lockFile(folder), { force: true });
 }
@@ -112,7 +116,14 @@ export async function startServer(folder: string): Promise<void> {
 }
 
 export async function stopServer(folder: string): Promise<void> {
-  await runProgram('pg_ctl', folder, (seen) => ['stop', '-D', join(seen, 'data'), '-m', 'fast', '-t', '600']);
+  const pid = serverPid(folder);
+  // pg_ctl's own wait is for the lock file to vanish, and would go on for a newcomer's server that has replaced it.
+  await runProgram('pg_ctl', folder, (seen) => ['stop', '-D', join(seen, 'data'), '-m', 'fast', '--no-wait']);
+  const deadline = Date.now() + STOP_DEADLINE_MS;
+  while (serverPid(folder) === pid) {
+    if (Date.now() > deadline) throw new Error(`The embedded database did not stop:\n${lastLogLines(folder)}`);
+    await sleep(20);
+  }
 }
 
 export function lastLogLines(folder: string): string {
