@@ -1,5 +1,5 @@
 import { InputError } from '@radioprint/core';
-import type { DatasetIndex } from '@radioprint/datasets';
+import { GROUP_COLUMN, type DatasetIndex } from '@radioprint/datasets';
 import { checkNetworkFits } from '@radioprint/models';
 import { axisValues, checkGridSize, type Cell, type Grid } from './grid.js';
 import { heldOutShare } from './held-out.js';
@@ -56,39 +56,51 @@ interface PlannedSplit {
   key: string;
 }
 
-/** Gives each repeat's roles and sizes without listing its bursts, which would be slow for thousands of repeats. */
-function splitPlanner(
-  { hash, index }: HashedDataset,
-  split: SplitSettings,
-  seed: number,
-): (repeat: number) => PlannedSplit {
-  const { by, train, trainOn, testOn, validation } = split;
-  const [sidesKey, wholeSidesKey] = [validation, 0].map((share) =>
-    keyOf(hash, seed, { by, train, trainOn, validation: share, rest: trainOn ? undefined : testOn }),
-  );
-  const sizesInRepeat = (repeat: number) => {
+/** Gives a repeat's roles and sizes without listing its bursts, which would be slow for thousands of repeats. */
+function splitPlanner({ hash, index }: HashedDataset, repeats: number) {
+  const steadySizes = new Map<string, (transmitter: string) => SideSizes>();
+  const sidesKeys = new Map<string, string[]>();
+  const planned = new Map<string, PlannedSplit[]>();
+  // Groups of bursts may differ in size. Without them, a seed changes which bursts are on a side, but not how many.
+  const seedMovesSizes = Object.hasOwn(index.columns, GROUP_COLUMN);
+
+  function sizesOf(split: SplitSettings, seed: number, repeat: number) {
     const sidesOf = sidesOfTransmitters(index, split, seed, repeat);
     const sizes = new Map<string, SideSizes>();
     return (name: string) => remember(sizes, name, () => sizesOfSides(sidesOf(name)));
-  };
-  const steadySizes = drawsColumnValues(index, split) ? undefined : sizesInRepeat(0);
-  const planned = new Map<number, PlannedSplit>();
-  return (repeat) =>
-    remember(planned, repeat, () => {
+  }
+
+  return (split: SplitSettings, seed: number): ((repeat: number) => PlannedSplit) => {
+    const { by, train, trainOn, testOn, validation } = split;
+    const sides = JSON.stringify([by, train, trainOn, testOn, validation]);
+    const [sidesKey, wholeSidesKey] = remember(sidesKeys, seed + sides, () =>
+      [validation, 0].map((share) =>
+        keyOf(hash, seed, { by, train, trainOn, validation: share, rest: trainOn ? undefined : testOn }),
+      ),
+    );
+    const steady = drawsColumnValues(index, split)
+      ? undefined
+      : remember(steadySizes, seedMovesSizes ? seed + sides : sides, () => sizesOf(split, seed, 0));
+
+    function planRepeat(repeat: number): PlannedSplit {
       const roles = drawRoles(index.transmitters.values, split, seed, repeat);
-      const sizesOf = steadySizes ?? sizesInRepeat(repeat);
-      checkSides(roles, split, sizesOf);
+      const sideSizes = steady ?? sizesOf(split, seed, repeat);
+      checkSides(roles, split, sideSizes);
       const total = (names: string[], side: keyof SideSizes) =>
-        names.reduce((sum, name) => sum + sizesOf(name)[side], 0);
+        names.reduce((sum, name) => sum + sideSizes(name)[side], 0);
       const heldOut = total(roles.authorized, 'validation');
       const sizes = {
         train: total(roles.authorized, 'train'),
         validation: heldOut + total(roles.validationUnknowns, 'train'),
         test: total(roles.authorized, 'test') + total(roles.unknown, 'test'),
       };
-      const [trainingKey, wholeKey] = [sidesKey, wholeSidesKey].map((key) => keyOf(key, repeat, roles.authorized));
+      const trainingKey = keyOf(sidesKey, repeat, roles.authorized);
+      const wholeKey = sidesKey === wholeSidesKey ? trainingKey : keyOf(wholeSidesKey, repeat, roles.authorized);
       return { roles, sizes, heldOut, trainingKey, key: keyOf(wholeKey, roles, testOn ?? null) };
-    });
+    }
+    const byRepeat = remember(planned, seed + JSON.stringify(split), () => new Array<PlannedSplit>(repeats));
+    return (repeat) => (byRepeat[repeat] ??= planRepeat(repeat));
+  };
 }
 
 function checkInput({ network, augment }: CellSettings, { shape }: DatasetIndex): void {
@@ -111,26 +123,33 @@ function leaveEachOut(cell: Cell, dataset: DatasetIndex): Cell[] {
 /** Checks a grid against its datasets, and lists its runs and the tasks that they share. It computes none of them. */
 export function planStudy(grid: Grid, datasetOf: (settings: DatasetSettings) => HashedDataset): StudyPlan {
   const { name, definition, repeats, keep } = grid;
-  const cells = grid.cells.flatMap((cell) => leaveEachOut(cell, datasetOf(cell.settings.dataset).index));
+  const datasets = new Map<string, HashedDataset>();
+  const datasetFor = ({ dataset }: CellSettings) =>
+    remember(datasets, JSON.stringify(dataset), () => datasetOf(dataset));
+  const cells = grid.cells.flatMap((cell) => leaveEachOut(cell, datasetFor(cell.settings).index));
   checkGridSize(cells.length, repeats);
   const axes = [...new Set(cells.length > grid.cells.length ? [...grid.axes, 'split.leaveOut'] : grid.axes)];
 
+  // What cells have in common is worked out once. It is found again by plain JSON, which is far quicker than a key.
   const splitPlanners = new Map<string, ReturnType<typeof splitPlanner>>();
+  const checkedInputs = new Map<string, void>();
   const estimators = new Map<string, ReturnType<typeof estimator>>();
-  const tasks = new Map<string, PlannedTask>();
+  const evaluationKeys = new Map<string, string>();
+  const taskKeys = new Set<string>();
+  const tasksByRepeat = Array.from({ length: repeats }, (): PlannedTask[] => []);
   const splits = new Map<string, Roles & { key: string }>();
+  const runs = new Array<StudyPlan['runs'][number]>(repeats * cells.length);
 
-  const runPlanners = cells.map(({ settings }, cellPosition) => {
-    const dataset = datasetOf(settings.dataset);
-    checkInput(settings, dataset.index);
-    const byShare = new Map<number, { recipe: TrainingRecipe; splitOf: ReturnType<typeof splitPlanner> }>();
+  cells.forEach(({ settings }, cellPosition) => {
+    const dataset = datasetFor(settings);
+    const input = JSON.stringify([dataset.hash, settings.network, settings.augment]);
+    remember(checkedInputs, input, () => checkInput(settings, dataset.index));
+    const planSplit = remember(splitPlanners, dataset.hash, () => splitPlanner(dataset, repeats));
+    const byShare = new Map<number, { recipe: TrainingRecipe; splitOf: ReturnType<typeof planSplit> }>();
     const holdingOut = (validation: number) =>
       remember(byShare, validation, () => {
         const split = { ...settings.split, validation };
-        const splitOf = remember(splitPlanners, keyOf(dataset.hash, settings.seed, split), () =>
-          splitPlanner(dataset, split, settings.seed),
-        );
-        return { recipe: trainingRecipe({ ...settings, split }), splitOf };
+        return { recipe: trainingRecipe({ ...settings, split }), splitOf: planSplit(split, settings.seed) };
       });
     const planRepeat = (repeat: number) => {
       const { recipe, splitOf } = holdingOut(
@@ -141,28 +160,32 @@ export function planStudy(grid: Grid, datasetOf: (settings: DatasetSettings) => 
 
     const first = planRepeat(0);
     const model = modelSpecOf(first.recipe, dataset.index, first.split.roles.authorized.length);
-    const estimate = remember(estimators, keyOf(model, settings.training), () => estimator(model, settings.training));
+    const costs = JSON.stringify([model, { ...settings.training, learningRate: undefined }]);
+    const estimate = remember(estimators, costs, () => estimator(model, settings.training));
     // The split enters a key as what was drawn, however the study asked for it.
     const recipeKey = keyOf(COMPUTATION_VERSION, { ...first.recipe, split: undefined });
     const evaluation = { detector: settings.detector, keepScores: keep !== 'metrics' };
-    const evaluationKey = keyOf(evaluation);
+    const evaluationKey = remember(evaluationKeys, JSON.stringify(evaluation), () => keyOf(evaluation));
+    const queue = queueOf(settings.engine, settings.device);
 
-    return (repeat: number) => {
+    tasksByRepeat.forEach((tasks, repeat) => {
       const { recipe, split } = planRepeat(repeat);
       remember(splits, split.key, () => ({ key: split.key, ...split.roles }));
-      const addTask = (spec: TaskSpec, key: string, inputKey?: string) =>
-        remember(tasks, key, () => {
-          const placement = { queue: queueOf(recipe.engine, recipe.device), datasetHash: dataset.hash };
-          return { key, kind: spec.kind, spec, inputKey, ...placement, ...estimate(spec, split.sizes) };
-        }).key;
-      const trainKey = addTask({ kind: 'train', recipe, repeat }, keyOf('train', recipeKey, split.trainingKey));
+      const addTask = (spec: TaskSpec, key: string, inputKey?: string) => {
+        if (taskKeys.has(key)) return;
+        taskKeys.add(key);
+        const { estimatedSeconds, estimatedBytes } = estimate(spec, split.sizes);
+        const { hash: datasetHash } = dataset;
+        tasks.push({ key, kind: spec.kind, spec, inputKey, queue, datasetHash, estimatedSeconds, estimatedBytes });
+      };
+      const trainKey = keyOf('train', recipeKey, split.trainingKey);
       const evaluateKey = keyOf('evaluate', trainKey, split.key, evaluationKey);
+      addTask({ kind: 'train', recipe, repeat }, trainKey);
       addTask({ kind: 'evaluate', recipe, repeat, ...evaluation }, evaluateKey, trainKey);
       if (keep === 'all') addTask({ kind: 'embed', recipe, repeat }, embeddingsKey(trainKey, split.key), trainKey);
-      return { cellPosition, repeat, taskKey: evaluateKey, splitKey: split.key };
-    };
+      runs[repeat * cells.length + cellPosition] = { cellPosition, repeat, taskKey: evaluateKey, splitKey: split.key };
+    });
   });
-  const runs = Array.from({ length: repeats }, (_, repeat) => runPlanners.map((planRun) => planRun(repeat))).flat();
 
   const plannedCells = cells.map((cell) => ({ axisValues: axisValues(cell, axes), settings: cell.settings }));
   return {
@@ -178,7 +201,7 @@ export function planStudy(grid: Grid, datasetOf: (settings: DatasetSettings) => 
     simulated: cells.some((cell) => 'simulate' in cell.settings.dataset),
     cells: plannedCells,
     splits: [...splits.values()],
-    tasks: [...tasks.values()],
+    tasks: tasksByRepeat.flat(),
     runs,
   };
 }
