@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { createReadStream, existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { createReadStream, existsSync, type Stats } from 'node:fs';
+import { mkdir, open, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { writeDataset, type BurstSource } from '@radioprint/datasets';
@@ -42,12 +42,15 @@ function addFile(write: (path: string) => Promise<string>): Promise<CachedDatase
   });
 }
 
-async function intactCopy(hash: string): Promise<CachedDataset | undefined> {
+const statIfPresent = (path: string) => stat(path).catch(() => undefined);
+
+async function intactCopy(hash: string): Promise<CheckedDataset | undefined> {
   const path = join(cacheFolder(), hash);
-  if (!existsSync(path)) return undefined;
+  const file = await statIfPresent(path);
+  if (!file) return undefined;
   const digest = createHash('sha256');
   await pipeline(createReadStream(path, { highWaterMark: 1 << 20 }), digest);
-  return digest.digest('hex') === hash ? { hash, path } : undefined;
+  return digest.digest('hex') === hash ? { hash, path, file } : undefined;
 }
 
 /** Writes the bursts, tells the user how they were read, and returns their hash. */
@@ -71,14 +74,55 @@ export async function cacheSimulation(settings: FleetSettings): Promise<CachedDa
   return simulated;
 }
 
-const checked = new Map<string, Promise<CachedDataset>>();
+/** A copy whose hash was right when its file looked like this. */
+export interface CheckedDataset extends CachedDataset {
+  file: Stats;
+}
 
-/** The local copy of a stored dataset. Its hash is checked once per process, and a damaged copy is fetched again. */
-export async function cacheStored(db: Database, hash: string): Promise<CachedDataset> {
-  const earlier = await checked.get(hash)?.catch(() => undefined);
-  if (earlier && existsSync(earlier.path)) return earlier;
-  const download = async (path: string) => writeFile(path, streamArtifact(db, hash)).then(() => hash);
-  const copy = intactCopy(hash).then((intact) => intact ?? addFile(download));
+const NO_ROOM = ['ENOSPC', 'EDQUOT'];
+
+async function download(db: Database, hash: string): Promise<void> {
+  const fetch = () => addFile((path) => writeFile(path, streamArtifact(db, hash)).then(() => hash));
+  try {
+    await fetch();
+  } catch (error) {
+    if (!NO_ROOM.includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+    // A process that has one of these open reads on, and any other fetches it again.
+    const others = (await readdir(cacheFolder())).filter((name) => /^[0-9a-f]{64}$/.test(name));
+    for (const name of others) await rm(join(cacheFolder(), name), { force: true });
+    await fetch();
+  }
+}
+
+const sameContent = (a: Stats, b: Stats) => a.ino === b.ino && a.size === b.size && a.mtimeMs === b.mtimeMs;
+
+async function checkCopy(db: Database, hash: string, earlier?: CheckedDataset): Promise<CheckedDataset> {
+  const file = earlier && (await statIfPresent(earlier.path));
+  if (file && sameContent(file, earlier.file) && file.ctimeMs === earlier.file.ctimeMs) return earlier;
+  const copy = (await intactCopy(hash)) ?? (await download(db, hash).then(() => intactCopy(hash)));
+  if (copy) return copy;
+  throw new Error(`The copy of dataset ${hash} in ${cacheFolder()} was damaged as soon as it was written.`);
+}
+
+const checked = new Map<string, Promise<CheckedDataset>>();
+
+/** The local copy of a stored dataset. Its hash is checked whenever its file has changed, and a damaged copy is fetched again. */
+export function cacheStored(db: Database, hash: string): Promise<CheckedDataset> {
+  const earlier = Promise.resolve(checked.get(hash)).catch(() => undefined);
+  const copy = earlier.then((known) => checkCopy(db, hash, known));
   checked.set(hash, copy);
   return copy;
+}
+
+/** Lends a test of whether the copy has been written to since its check. Deleting or replacing it harms no reader. */
+export async function watchingCopy<Result>(
+  { path, file }: CheckedDataset,
+  use: (isIntact: () => Promise<boolean>) => Promise<Result>,
+): Promise<Result> {
+  const handle = await open(path);
+  try {
+    return await use(async () => sameContent(await handle.stat(), file));
+  } finally {
+    await handle.close();
+  }
 }

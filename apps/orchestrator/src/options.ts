@@ -13,19 +13,25 @@ export function parseNumber(text: string): number {
 /** For an option that may be repeated. */
 export const collect = (next: string, all: string[]) => [...all, next];
 
-const MAX_SLOTS = 1024;
+export const wholeNumber = (least: number, most: number) => (text: string) => {
+  const value = text.trim() === '' ? NaN : Number(text);
+  if (Number.isInteger(value) && value >= least && value <= most) return value;
+  throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+};
 
 export function addStudyOptions(command: Command): Command {
-  const parseSlots = (text: string) => {
-    const slots = Number(text);
-    if (Number.isInteger(slots) && slots >= 1 && slots <= MAX_SLOTS) return slots;
-    throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_SLOTS}.`);
-  };
   return command
     .argument('<study>', 'a YAML or JSON file, or a built-in name such as quickstart')
-    .option('--set <key=value>', 'change a setting, as in training.epochs=5; may be repeated', collect, [])
-    .option('--slots <count>', 'tasks to compute at once (default: one per core)', parseSlots);
+    .option('--set <key=value>', 'change a setting, as in training.epochs=5; may be repeated', collect, []);
 }
+
+export const slotsOption = () =>
+  new Option('--slots <count>', 'tasks at once on each device (default: one per core, or one per GPU)').argParser(
+    wholeNumber(1, 1024),
+  );
+
+export const deviceOption = () =>
+  new Option('--device <devices>', 'cpu, webgpu, or GPUs as in cuda:0,cuda:1').default('cpu');
 
 /** Adds a flag for each import option. That loads the readers, so it waits until `command` is the one called. */
 export function addImportOptions(command: Command): Command {

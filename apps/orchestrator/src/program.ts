@@ -1,27 +1,30 @@
 import { Command } from 'commander';
-import { addImportOptions, addStudyOptions, collect, formatOption, parseNumber } from './options.js';
+import { addClusterCommands } from './cluster-commands.js';
+import { lazily } from './lazily.js';
+import {
+  addImportOptions,
+  addStudyOptions,
+  collect,
+  deviceOption,
+  formatOption,
+  parseNumber,
+  slotsOption,
+} from './options.js';
 import { addPlotCommand } from './plot/command.js';
 import { CODE_VERSION } from './version.js';
 
 const REPORT_FORMATS = ['table', 'json', 'csv', 'markdown', 'latex'];
 
-type Action = (...args: never[]) => Promise<number | void>;
-
-/** Loads a command's code only when it is called, which keeps `--help` quick. A number that it returns is the exit code. */
-function lazily<Name extends string>(load: () => Promise<Record<NoInfer<Name>, Action>>, name: Name) {
-  return async (...args: unknown[]) => {
-    const code = await (await load())[name](...(args as never[]));
-    if (code) process.exitCode = code;
-  };
-}
-
 function addStudyCommands(program: Command): void {
   addStudyOptions(program.command('run'))
     .description('submit a study, work on it here, and print its table')
+    .addOption(slotsOption())
+    .addOption(deviceOption())
     .addOption(formatOption(...REPORT_FORMATS))
     .action(lazily(() => import('./commands/run.js'), 'run'));
   addStudyOptions(program.command('plan'))
     .description("count a study's runs and trainings, and estimate its time and storage")
+    .addOption(slotsOption())
     .addOption(formatOption('table', 'json'))
     .action(lazily(() => import('./commands/plan.js'), 'plan'));
   program
@@ -51,6 +54,7 @@ function addStudyCommands(program: Command): void {
     .command('status')
     .description('show progress, failures and workers')
     .argument('[name]', 'one study')
+    .option('--watch', 'keep showing it until nothing is running; exit 1 unless all succeeded')
     .addOption(formatOption('table', 'json'))
     .action(lazily(() => import('./commands/status.js'), 'status'));
 
@@ -151,7 +155,14 @@ export function createProgram(): Command {
     .description('Open-set RF transmitter authentication experiments.')
     .version(CODE_VERSION)
     .exitOverride();
-  for (const add of [addStudyCommands, addPlotCommand, addRunCommands, addDataCommands, addUpkeepCommands])
+  for (const add of [
+    addStudyCommands,
+    addClusterCommands,
+    addPlotCommand,
+    addRunCommands,
+    addDataCommands,
+    addUpkeepCommands,
+  ])
     add(program);
   return program;
 }

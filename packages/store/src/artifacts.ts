@@ -1,9 +1,12 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import type { Database, Transaction } from './database.js';
+import { query, sql } from './sql.js';
 import { inTransaction } from './transaction.js';
 
 const CHUNK_BYTES = 1 << 20;
+/** A writer that freezes must not hold up for ever another that has the same bytes. */
+const LIMIT_SILENCE = `SET LOCAL idle_in_transaction_session_timeout = '20s'`;
 
 function* chunksOf(bytes: Uint8Array): Iterable<Uint8Array> {
   for (let start = 0; start < bytes.length; start += CHUNK_BYTES) yield bytes.subarray(start, start + CHUNK_BYTES);
@@ -16,6 +19,7 @@ async function insertArtifact(
   chunks: () => Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
 ): Promise<void> {
   await inTransaction(db.pool, async (client) => {
+    await client.query(LIMIT_SILENCE);
     const inserted = await client.query('INSERT INTO artifact (hash, bytes) VALUES ($1, 0) ON CONFLICT DO NOTHING', [
       hash,
     ]);
@@ -36,7 +40,15 @@ async function insertArtifact(
 
 export async function storeArtifact(db: Database, bytes: Uint8Array): Promise<string> {
   const hash = createHash('sha256').update(bytes).digest('hex');
-  await insertArtifact(db, hash, () => chunksOf(bytes));
+  if (bytes.length > CHUNK_BYTES) {
+    await insertArtifact(db, hash, () => chunksOf(bytes));
+  } else {
+    await query(
+      db,
+      sql`WITH added AS (INSERT INTO artifact (hash, bytes) VALUES (${hash}, ${bytes.length}) ON CONFLICT DO NOTHING RETURNING hash)
+        INSERT INTO artifact_chunk SELECT hash, 0, ${bytes} FROM added`,
+    );
+  }
   return hash;
 }
 

@@ -24,7 +24,16 @@ export async function openDatabase(location: DatabaseLocation): Promise<Database
     'url' in location
       ? { url: location.url, detach: () => Promise.resolve() }
       : await attachEmbeddedServer(location.home);
-  const pool = new pg.Pool({ connectionString: server.url, max: 8, connectionTimeoutMillis: 60_000 });
+  const pool = new pg.Pool({
+    connectionString: server.url,
+    max: 8,
+    connectionTimeoutMillis: 60_000,
+    // Without probes, a query to a machine that has lost power would wait for ever.
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+    // Compiling a scheduling statement takes a hundred times as long as running it.
+    options: '-c jit=off',
+  });
   // A connection that breaks fails its query, and the pool replaces it. Unheard, the event would end the process.
   pool.on('error', () => undefined).on('connect', (client) => client.on('error', () => undefined));
   const prisma = new PrismaClient({
@@ -54,6 +63,17 @@ export function changeCatalogue<Result>(db: Database, change: (tx: Transaction) 
     await tx.$executeRaw`SELECT pg_advisory_xact_lock(${LOCKS.catalogue})`;
     return change(tx);
   });
+}
+
+const ERRORS_WHILE_REACHABLE = 3;
+
+/** For the errors of one piece of work that is being repeated. Throws the third that no outage explains. */
+export function tolerateOutages(db: Database): (error: unknown) => Promise<void> {
+  let unexplained = 0;
+  return async (error) => {
+    const reachable = await db.pool.query('SELECT 1').catch(() => false);
+    if (reachable && ++unexplained === ERRORS_WHILE_REACHABLE) throw error;
+  };
 }
 
 export async function installationId(db: Database): Promise<string> {

@@ -5,16 +5,35 @@ export {
   failTask,
   handBackTask,
   recordCrash,
-  renewLease,
+  renewLeases,
   rescueTasks,
+  type Claim,
   type ClaimedTask,
   type TaskResult,
 } from './attempts.js';
-export { describeDatabase, installationId, openDatabase, type Database, type DatabaseLocation } from './database.js';
+export { saveCheckpoint } from './checkpoints.js';
+export {
+  describeDatabase,
+  installationId,
+  openDatabase,
+  tolerateOutages,
+  type Database,
+  type DatabaseLocation,
+} from './database.js';
 export { addDataset, deleteDataset, findDataset, listDatasets } from './datasets.js';
+export { crashEmbeddedServer } from './embedded/attach.js';
+export { freePort } from './embedded/server.js';
 export type { Study } from './generated/client.js';
-export { keepStudyActive, LEASE_SECONDS, pauseStudy, queuedTasks, releaseTasks, type Delivery } from './reconcile.js';
+export {
+  pendingQueues,
+  queuedTasks,
+  releaseTasks,
+  settleNextTasks,
+  takeRepairTurn,
+  type Delivery,
+} from './reconcile.js';
 export { artifactsOf, findRun, readResults, type RunResult, type StoredRun, type StudyResults } from './runs.js';
+export { activeStudyIds, cancelStudy, keepStudyActive, pauseStudy, retryStudy, type Schedule } from './schedule.js';
 export {
   countTasks,
   deleteStudies,
@@ -27,4 +46,4 @@ export {
   type TaskCount,
 } from './studies.js';
 export { submitStudy, type Submission } from './submit.js';
-export { announceWorker, hostSlowness, liveWorkers, retireWorker } from './workers.js';
+export { announceWorker, hostSlowness, liveWorkers, retireWorker, type WorkerRecord } from './workers.js';

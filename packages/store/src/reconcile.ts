@@ -1,77 +1,102 @@
-import type { Database, Transaction } from './database.js';
-import { Prisma } from './generated/client.js';
+import type { Database } from './database.js';
 import { LOCKS } from './locks.js';
-
-/** A worker, a running task or a study whose owner has been silent for this long is taken to be abandoned. */
-export const LEASE_SECONDS = 15;
-export const LEASE = Prisma.raw(`interval '${LEASE_SECONDS} seconds'`);
-
-const QUEUED_PER_SLOT = 2;
+import { STUDIES_WANTING_TASK, STUDY_IS_ACTIVE } from './schedule.js';
+import { settleTasks } from './settle.js';
+import { query, secondsFromNow, sql } from './sql.js';
 
 /** A task in the queue. The queue holds nothing else, so it can be erased and filled again at any time. */
 export interface Delivery {
   key: string;
-  queue: string;
+  /** Counts the task's deliveries. Only the latest can be claimed. */
   deliveries: number;
+  exclusive: boolean;
 }
 
-/** Makes tasks ready whose input has succeeded. A task whose input has diverged or failed ends the same way. */
-export async function settleWaitingTasks(tx: Transaction, inputKey?: string): Promise<void> {
-  await tx.$executeRaw`
-    UPDATE task SET reason = input.reason,
-      status = CASE WHEN input.status = 'succeeded' THEN 'ready' ELSE input.status END
-    FROM task input
-    WHERE input.key = task.input_key AND task.status = 'waiting' AND input.status IN ('succeeded', 'diverged', 'failed')
-      ${inputKey ? Prisma.sql`AND input.key = ${inputKey}` : Prisma.empty}`;
-}
+const DELIVERY = sql`
+  task.key, task.deliveries, task.exclusive OR EXISTS (${STUDIES_WANTING_TASK} AND study.exclusive) AS exclusive`;
 
 /**
- * Marks as queued as many ready tasks as the live workers of `queue` have room for, and returns them for the caller to
- * enqueue. Active studies take turns, the one with the fewest tasks under way first.
+ * Marks ready tasks as queued, until `queue` holds one for each slot that serves it, and returns them for the caller to
+ * enqueue. A higher priority goes first. Equal studies take turns, the one with the fewest tasks under way first.
  */
 export function releaseTasks(db: Database, queue: string): Promise<Delivery[]> {
-  return db.prisma.$transaction(async (tx) => {
-    const [{ locked }] = await tx.$queryRaw<{ locked: boolean }[]>`
-      SELECT pg_try_advisory_xact_lock(${LOCKS.reconciler}) AS locked`;
-    if (!locked) return [];
-    const [{ room }] = await tx.$queryRaw<{ room: number }[]>`
-      SELECT ((SELECT coalesce(sum(slots), 0) FROM worker WHERE ${queue} = ANY(queues) AND seen_at > now() - ${LEASE})
-        * ${QUEUED_PER_SLOT}::int - (SELECT count(*) FROM task WHERE status = 'queued' AND queue = ${queue}))::int AS room`;
-    if (room <= 0) return [];
-    return tx.$queryRaw<Delivery[]>`
-      WITH under_way AS (
-        SELECT study_id, count(*) AS tasks FROM task JOIN study_task ON task_key = key
-        WHERE status IN ('queued', 'running') GROUP BY study_id
-      ), wanted AS (
-        SELECT next.key, coalesce(under_way.tasks, 0) + row_number() OVER (PARTITION BY study.id ORDER BY next.position) AS turn
-        FROM study LEFT JOIN under_way ON under_way.study_id = study.id
-        CROSS JOIN LATERAL (
-          SELECT key, position FROM study_task JOIN task ON key = task_key
-          WHERE study_id = study.id AND status = 'ready' AND queue = ${queue} ORDER BY position LIMIT ${room}
-        ) next
-        WHERE study.active_until > now()
-      ), chosen AS (
-        SELECT key, min(turn) AS turn FROM wanted GROUP BY key ORDER BY turn, key LIMIT ${room}
-      ), released AS (
-        UPDATE task SET status = 'queued', deliveries = deliveries + 1 FROM chosen
-        WHERE task.key = chosen.key AND task.status = 'ready' RETURNING task.key, queue, deliveries, turn
-      )
-      SELECT key, queue, deliveries FROM released ORDER BY turn, key`;
-  });
+  // A task's status is read by a subquery, because a join would let the planner read and sort a whole study.
+  return query(
+    db,
+    sql`
+    WITH room AS MATERIALIZED (
+      SELECT CASE WHEN pg_try_advisory_xact_lock(${LOCKS.reconciler}, hashtext(${queue})) THEN greatest(0,
+        (SELECT sum(slots) FROM worker WHERE ${queue} = ANY(queues) AND lease_until > now() AND paused_because IS NULL)
+        - (SELECT count(*) FROM task WHERE status = 'queued' AND queue = ${queue})) ELSE 0 END AS tasks
+    ), under_way AS MATERIALIZED (
+      SELECT study_id, count(*) AS tasks FROM study_task WHERE task_key = ANY(ARRAY(
+        SELECT key FROM task WHERE status IN ('queued', 'running') AND queue = ${queue}))
+      GROUP BY study_id
+    ), wanted AS (
+      SELECT task_key, priority, position,
+        coalesce(under_way.tasks, 0) + row_number() OVER (PARTITION BY study.id ORDER BY position) AS turn
+      FROM study LEFT JOIN under_way ON under_way.study_id = study.id
+      CROSS JOIN LATERAL (
+        SELECT task_key, position FROM study_task WHERE study_id = study.id AND queue = ${queue}
+          AND (SELECT status = 'ready' AND (retry_at IS NULL OR retry_at <= now()) FROM task WHERE key = task_key)
+        ORDER BY position LIMIT (SELECT tasks FROM room)
+      ) next
+      WHERE ${STUDY_IS_ACTIVE}
+    ), chosen AS (
+      SELECT ARRAY(
+        SELECT task_key FROM (
+          SELECT task_key, row_number() OVER (ORDER BY priority DESC, turn, position, task_key) AS place FROM wanted
+        ) ranked GROUP BY task_key ORDER BY min(place) LIMIT (SELECT tasks FROM room)) AS keys
+    ), released AS (
+      UPDATE task SET status = 'queued', deliveries = deliveries + 1 WHERE key = ANY(ARRAY(
+        SELECT free.key FROM chosen, unnest(keys) AS chosen_key,
+          LATERAL (SELECT key, status FROM task WHERE key = chosen_key FOR NO KEY UPDATE SKIP LOCKED LIMIT 1) free
+        WHERE free.status = 'ready'))
+      RETURNING ${DELIVERY}
+    )
+    SELECT released.* FROM released, chosen ORDER BY array_position(keys, key)`,
+  );
 }
 
 export function queuedTasks(db: Database, queue: string): Promise<Delivery[]> {
-  return db.prisma.task.findMany({
-    where: { status: 'queued', queue },
-    select: { key: true, queue: true, deliveries: true },
-  });
+  return query(db, sql`SELECT ${DELIVERY} FROM task WHERE status = 'queued' AND queue = ${queue}`);
 }
 
-/** Keeps a study's tasks flowing for one more lease. */
-export async function keepStudyActive(db: Database, studyId: number): Promise<void> {
-  await db.prisma.$executeRaw`UPDATE study SET active_until = now() + ${LEASE} WHERE id = ${studyId}`;
+/** True for one caller in each `seconds`, so that repairs cost the same however many workers there are. */
+export async function takeRepairTurn(db: Database, queue: string, seconds: number): Promise<boolean> {
+  const taken = await query(
+    db,
+    sql`INSERT INTO repair_turn VALUES (${queue}, now())
+      ON CONFLICT (queue) DO UPDATE SET taken_at = now() WHERE repair_turn.taken_at < ${secondsFromNow(-seconds)}
+      RETURNING queue`,
+  );
+  return taken.length > 0;
 }
 
-export async function pauseStudy(db: Database, studyId: number): Promise<void> {
-  await db.prisma.$executeRaw`UPDATE study SET active_until = now() - interval '1 second' WHERE id = ${studyId}`;
+const LOOK_AHEAD = 200;
+
+/** Frees tasks that were submitted just as their input finished. Any such task comes to the front in time. */
+export function settleNextTasks(db: Database, queue: string): Promise<void> {
+  return settleTasks(
+    db.prisma,
+    sql`SELECT unnest(ARRAY(
+      SELECT task_key FROM study CROSS JOIN LATERAL (
+        SELECT task_key FROM study_task WHERE study_id = study.id AND queue = ${queue} ORDER BY position LIMIT ${LOOK_AHEAD}
+      ) next WHERE ${STUDY_IS_ACTIVE}))`,
+  );
+}
+
+/** The queues in which each active study has tasks left. */
+export function pendingQueues(db: Database): Promise<{ studyId: number; queue: string }[]> {
+  // Steps through the index from one queue's name to the next, without reading the tasks between.
+  return query(
+    db,
+    sql`
+    WITH RECURSIVE pending (id, queue) AS (
+      SELECT id, '' FROM study WHERE ${STUDY_IS_ACTIVE}
+      UNION ALL
+      SELECT id, (SELECT queue FROM study_task WHERE study_id = id AND queue > pending.queue ORDER BY queue LIMIT 1)
+      FROM pending WHERE queue IS NOT NULL)
+    SELECT id AS "studyId", queue FROM pending WHERE queue <> '' ORDER BY id, queue`,
+  );
 }

@@ -61,10 +61,11 @@ export async function finishedTaskKeys(db: Database, keys: string[]): Promise<Se
 /** Deletes studies with the tasks and artifacts that nothing else needs. Returns what went. */
 export function deleteStudies(db: Database, ids: number[]): Promise<{ tasks: number; artifacts: string[] }> {
   return changeCatalogue(db, async (tx) => {
+    // Inputs are locked before their dependents, as a commit locks them, so that the two cannot deadlock.
     const owned = await tx.$queryRaw<{ key: string }[]>`
       SELECT key FROM task WHERE key IN (SELECT task_key FROM study_task WHERE study_id = ANY(${ids}))
         AND NOT EXISTS (SELECT FROM study_task WHERE task_key = key AND study_id <> ALL(${ids}))
-      FOR UPDATE`;
+      ORDER BY input_key IS NOT NULL FOR UPDATE`;
     const keys = owned.map((task) => task.key);
     const used = await tx.$queryRaw<{ hash: string }[]>`
       SELECT hash FROM task_artifact WHERE task_key = ANY(${keys})

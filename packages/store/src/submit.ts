@@ -1,6 +1,6 @@
 import { changeCatalogue, type Database, type Transaction } from './database.js';
 import type { Split, Study, TaskKind } from './generated/client.js';
-import { settleWaitingTasks } from './reconcile.js';
+import { openStudy, type Schedule } from './schedule.js';
 
 export interface SubmittedTask {
   key: string;
@@ -10,6 +10,8 @@ export interface SubmittedTask {
   datasetHash: string;
   inputKey?: string;
   estimatedSeconds: number;
+  /** It measures time, so it gets a worker to itself. */
+  exclusive?: boolean;
 }
 
 export interface Submission {
@@ -53,17 +55,19 @@ async function insertContents(tx: Transaction, studyId: number, { cells, splits,
   await insertInBulk(
     tasks,
     (json) => tx.$executeRaw`
-      INSERT INTO task (key, kind, queue, spec, dataset_hash, input_key, estimated_seconds, warnings, status)
-      SELECT *, '{}', CASE WHEN "inputKey" IS NULL THEN 'ready' ELSE 'waiting' END::task_status
+      INSERT INTO task (key, kind, queue, spec, dataset_hash, input_key, estimated_seconds, exclusive, warnings, status)
+      SELECT key, kind, queue, spec, "datasetHash", "inputKey", "estimatedSeconds", exclusive IS TRUE, '{}',
+        CASE WHEN "inputKey" IS NULL THEN 'ready' ELSE 'waiting' END::task_status
       FROM json_to_recordset(${json}::json)
-        AS r(key text, kind task_kind, queue text, spec jsonb, "datasetHash" text, "inputKey" text, "estimatedSeconds" float8)
+        AS r(key text, kind task_kind, queue text, spec jsonb, "datasetHash" text, "inputKey" text, "estimatedSeconds" float8,
+          exclusive bool)
       ON CONFLICT DO NOTHING`,
   );
   await insertInBulk(
-    tasks.map(({ key }, position) => ({ key, position })),
+    tasks.map(({ key, queue }, position) => ({ key, queue, position })),
     (json) => tx.$executeRaw`
-      INSERT INTO study_task (study_id, position, task_key)
-      SELECT ${studyId}, * FROM json_to_recordset(${json}::json) AS r(position int, key text)`,
+      INSERT INTO study_task (study_id, position, task_key, queue)
+      SELECT ${studyId}, * FROM json_to_recordset(${json}::json) AS r(position int, key text, queue text)`,
   );
   await insertInBulk(
     runs,
@@ -85,18 +89,15 @@ async function createRevision(tx: Transaction, submission: Submission): Promise<
   return study;
 }
 
-async function retryFailedTasks(tx: Transaction, studyId: number): Promise<void> {
-  await tx.$executeRaw`
-    UPDATE task SET crashes = 0, reason = NULL, attempt_token = NULL,
-      status = CASE WHEN input_key IS NULL THEN 'ready' ELSE 'waiting' END::task_status
-    WHERE status = 'failed' AND key IN (SELECT task_key FROM study_task WHERE study_id = ${studyId})`;
-}
-
 /**
  * Stores a study, whose datasets must be stored already. The same grid under the same name is the same study, and its
  * failed tasks get another chance. `superseded` is the revision that the bare name meant until now, if another.
  */
-export function submitStudy(db: Database, submission: Submission): Promise<{ study: Study; superseded?: Study }> {
+export function submitStudy(
+  db: Database,
+  submission: Submission,
+  schedule: Schedule = {},
+): Promise<{ study: Study; superseded?: Study }> {
   const { name, fingerprint } = submission;
   return changeCatalogue(db, async (tx) => {
     const current = await tx.study.findFirst({ where: { name }, orderBy: { submittedAt: 'desc' } });
@@ -104,8 +105,7 @@ export function submitStudy(db: Database, submission: Submission): Promise<{ stu
       (await tx.study.findUnique({ where: { name_fingerprint: { name, fingerprint } } })) ??
       (await createRevision(tx, submission));
     await tx.$executeRaw`UPDATE study SET submitted_at = clock_timestamp() WHERE id = ${study.id}`;
-    await retryFailedTasks(tx, study.id);
-    await settleWaitingTasks(tx);
+    await openStudy(tx, study.id, schedule);
     return { study, superseded: current && current.id !== study.id ? current : undefined };
   });
 }

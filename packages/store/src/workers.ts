@@ -1,23 +1,32 @@
 import type { Database } from './database.js';
 import type { Worker } from './generated/client.js';
-import { LEASE } from './reconcile.js';
+import { query, secondsFromNow, sql, storable } from './sql.js';
 
-export type WorkerRecord = Omit<Worker, 'seenAt'>;
+export type WorkerRecord = Omit<Worker, 'leaseUntil'>;
 
-export async function announceWorker(db: Database, { id, host, pid, slots, queues }: WorkerRecord): Promise<void> {
-  await db.prisma.$executeRaw`
-    INSERT INTO worker (id, host, pid, slots, queues) VALUES (${id}::uuid, ${host}, ${pid}, ${slots}, ${queues})
-    ON CONFLICT (id) DO UPDATE SET seen_at = now()`;
+export async function announceWorker(db: Database, worker: WorkerRecord, leaseSeconds: number): Promise<void> {
+  const { id, host, pid, devices, slots, queues, pausedBecause } = worker;
+  await query(
+    db,
+    sql`
+    INSERT INTO worker (id, host, pid, devices, slots, queues, paused_because, lease_until)
+    VALUES (${id}, ${host}, ${pid}, ${devices}, ${slots}, ${queues}, ${storable(pausedBecause)}, ${secondsFromNow(leaseSeconds)})
+    ON CONFLICT (id) DO UPDATE
+    SET slots = excluded.slots, paused_because = excluded.paused_because, lease_until = excluded.lease_until`,
+  );
 }
 
 /** Also forgets the workers that died without a word. */
 export async function retireWorker(db: Database, id: string): Promise<void> {
-  await db.prisma.$executeRaw`DELETE FROM worker WHERE id = ${id}::uuid OR seen_at < now() - ${LEASE}`;
+  await query(db, sql`DELETE FROM worker WHERE id = ${id} OR lease_until < now()`);
 }
 
 export function liveWorkers(db: Database): Promise<Omit<WorkerRecord, 'id'>[]> {
-  return db.prisma
-    .$queryRaw`SELECT host, pid, slots, queues FROM worker WHERE seen_at > now() - ${LEASE} ORDER BY host, pid`;
+  return query(
+    db,
+    sql`SELECT host, pid, devices, slots, queues, paused_because AS "pausedBecause"
+      FROM worker WHERE lease_until > now() ORDER BY host, pid`,
+  );
 }
 
 /** Measured over estimated time of this host's latest trainings, or nothing if it has run none. */
@@ -25,7 +34,7 @@ export async function hostSlowness(db: Database, host: string, queue: string): P
   const [{ ratio }] = await db.prisma.$queryRaw<{ ratio: number | null }[]>`
     SELECT sum(compute_seconds) / sum(estimated_seconds) AS ratio FROM (
       SELECT compute_seconds, estimated_seconds FROM attempt JOIN task ON key = task_key
-      WHERE host = ${host} AND queue = ${queue} AND kind = 'train' AND outcome = 'succeeded'
+      WHERE host = ${host} AND queue = ${queue} AND kind = 'train' AND outcome = 'succeeded' AND NOT resumed
       ORDER BY finished_at DESC LIMIT 200) latest`;
   return ratio ?? undefined;
 }

@@ -1,49 +1,78 @@
-import { availableParallelism, constants } from 'node:os';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { constants } from 'node:os';
 import { InputError } from '@radioprint/core';
-import { missingEngine } from '@radioprint/engine';
-import {
-  countTasks,
-  keepStudyActive,
-  pauseStudy,
-  storeArtifactFile,
-  studyLabel,
-  submitStudy,
-  type Database,
-} from '@radioprint/store';
+import { countTasks, keepStudyActive, pauseStudy, type Database } from '@radioprint/store';
+import { deviceSatisfies, queueOf, type StudyPlan } from '@radioprint/study';
 import { withConnection } from '../connection.js';
-import { radioprintHome } from '../home.js';
 import { loadStudy } from '../load-study.js';
 import { formatDuration, note, plural } from '../output.js';
+import { poll } from '../poll.js';
 import { progressBar, progressOf, type Progress } from '../progress.js';
 import { printReport } from '../report/print.js';
 import type { Format } from '../report/tables.js';
+import { catchStopSignals } from '../signals.js';
+import { defaultSlots, parseDevices } from '../worker/devices.js';
+import { usableEngines } from '../worker/engines.js';
+import type { Log } from '../worker/log.js';
+import { DEFAULT_TIMINGS, type WorkerSettings } from '../worker/settings.js';
+import type { WorkerOptions } from '../worker/worker.js';
+import { describeWork, storeStudy } from './submit.js';
 
 const POLL_MS = 250;
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+/** Someone is waiting: Ctrl-C must be prompt, and there is no other worker to leave the tasks to by pausing. */
+const LOCAL_TIMINGS = { ...DEFAULT_TIMINGS, grace: 5, pause: 0 };
+
+const terminalLog: Log = {
+  debug() {},
+  info() {},
+  warn({ event }, message) {
+    // Failures are summed up under the table.
+    if (event !== 'failed' && event !== 'declined') note(`Worker: ${message}`);
+  },
+};
+
+/** Refuses a study that this machine could never finish. */
+async function localWorker(reference: string, { cells }: StudyPlan, device: string, slots?: number) {
+  const devices = parseDevices(device);
+  const settings: WorkerSettings = { ...LOCAL_TIMINGS, devices, slotsPerDevice: slots ?? defaultSlots(devices) };
+  const unmet = cells.find((cell) => !deviceSatisfies(devices.kind, cell.settings.device));
+  if (unmet) {
+    throw new InputError(
+      `${reference}: device is ${unmet.settings.device}, but this command computes on ${device}. ` +
+        'Change --device, or use `radioprint submit` and workers.',
+    );
+  }
+  const queues = new Map(cells.map(({ settings: { engine, device } }) => [queueOf(engine, device), engine]));
+  const engines = [...new Set(queues.values())];
+  await usableEngines(engines, settings, engines.length);
+  return { settings, queues };
+}
 
 /** Works until the study has finished, or until a signal, which it returns. */
-async function work(db: Database, studyId: number, queues: string[], slots: number, start: Progress) {
-  let signal: NodeJS.Signals | undefined;
-  // The handlers stay, because npm passes Ctrl-C on and so it arrives twice.
-  for (const name of STOP_SIGNALS) process.on(name, () => (signal ??= name));
-
-  await keepStudyActive(db, studyId);
-  const { startWorker } = await import('../worker/worker.js');
-  const worker = await startWorker(db, queues, slots);
+async function work(db: Database, studyId: number, local: Pick<WorkerOptions, 'settings' | 'queues'>, start: Progress) {
+  const stop = catchStopSignals();
+  let obstacle: string | undefined;
+  const { Worker } = await import('../worker/worker.js');
+  const worker = await Worker.start(db, {
+    ...local,
+    log: terminalLog,
+    onAttempt: ({ outcome, reason }) => (obstacle ??= outcome === 'declined' ? reason : undefined),
+  });
   const bar = progressBar(start);
+  const read = async () => ({
+    active: await keepStudyActive(db, studyId),
+    progress: progressOf(await countTasks(db, studyId)),
+  });
   try {
-    while (!signal) {
-      const polledAt = performance.now();
-      await keepStudyActive(db, studyId);
-      const progress = progressOf(await countTasks(db, studyId));
-      if (progress.tasks.planned === 0) throw new Error('The study was deleted while it ran.');
-      if (progress.tasks.finished === progress.tasks.planned) return undefined;
-      bar.show(progress);
-      // Counting a large study's tasks takes a while, and must not take a core from them.
-      await sleep(Math.min(5000, Math.max(POLL_MS, 40 * (performance.now() - polledAt))));
-    }
-    return signal;
+    return await poll(db, POLL_MS, read, (polled) => {
+      if (stop.aborted) return stop.reason as NodeJS.Signals;
+      if (obstacle) throw new Error(`This machine cannot go on: ${obstacle}`);
+      if (!polled) return undefined;
+      const { planned, finished } = polled.progress.tasks;
+      if (planned === 0) throw new Error('The study was deleted while it ran.');
+      if (finished === planned) return null;
+      if (!polled.active) throw new Error('The study was cancelled while it ran.');
+      bar.show(polled.progress);
+    });
   } finally {
     bar.clear();
     await worker.stop();
@@ -51,37 +80,23 @@ async function work(db: Database, studyId: number, queues: string[], slots: numb
   }
 }
 
-export function run(reference: string, options: { set: string[]; slots?: number; format: Format }): Promise<number> {
+export function run(
+  reference: string,
+  options: { set: string[]; slots?: number; device: string; format: Format },
+): Promise<number> {
   return withConnection(async (connect) => {
-    const { plan, datasets } = await loadStudy(reference, options.set, connect);
-    for (const engine of new Set(plan.cells.map((cell) => cell.settings.engine))) {
-      const missing = missingEngine(engine, radioprintHome());
-      if (missing) throw new InputError(`${reference}: engine is ${engine}. ${missing}`);
-    }
-    if (process.env.REDIS_URL) await (await import('../worker/queue.js')).checkRedis(process.env.REDIS_URL);
+    const loaded = await loadStudy(reference, options.set, connect);
+    const local = await localWorker(reference, loaded.plan, options.device, options.slots);
+    if (process.env.REDIS_URL) await (await import('../worker/queue.js')).checkRedis();
 
     const db = await connect();
-    for (const { hash, path } of datasets) await storeArtifactFile(db, hash, path);
-    const { study, superseded } = await submitStudy(db, plan);
-    if (superseded) {
-      note(
-        `This study differs from the last one named "${study.name}", so it is a revision of its own: ` +
-          `${studyLabel(study)}. The other's results stay as they are, under ${studyLabel(superseded)}.`,
-      );
-    }
-
+    const study = await storeStudy(db, loaded, {});
     const start = progressOf(await countTasks(db, study.id));
-    const { tasks, runs, trainings } = start;
-    const size = `${studyLabel(study)}: ${plural(runs.planned, 'run')} from ${plural(trainings.planned, 'training')}.`;
-    if (tasks.finished === tasks.planned) {
-      note(`${size} Nothing to compute.`);
-    } else {
-      const slots = options.slots ?? availableParallelism();
-      const toTrain = plural(trainings.planned - trainings.finished, 'training');
-      const toEvaluate = plural(runs.planned - runs.finished, 'evaluation');
-      note(`${size} Computing ${toTrain} and ${toEvaluate} on ${plural(slots, 'slot')}.`);
+    const slots = local.settings.slotsPerDevice * local.settings.devices.places.length;
+    note(describeWork(study, start, (left) => `Computing ${left} on ${plural(slots, 'slot')}.`));
+    if (start.tasks.finished < start.tasks.planned) {
       const startedAt = performance.now();
-      const signal = await work(db, study.id, [...new Set(plan.tasks.map((task) => task.queue))], slots, start);
+      const signal = await work(db, study.id, local, start);
       if (signal) {
         note('Stopped. What has finished is stored, and the same command carries on.');
         return 128 + constants.signals[signal];

@@ -8,7 +8,7 @@ import { alignColumns, note, print, printJson } from '../output.js';
 function provenanceOf({ attempts, attemptToken }: StoredRun['training'] | StoredRun['evaluation']) {
   const attempt = attempts.find(({ token }) => token === attemptToken);
   if (!attempt) return null;
-  const { host, codeVersion, hardware, startedAt, finishedAt, computeSeconds } = attempt;
+  const { host, codeVersion, hardware, startedAt, finishedAt, computeSeconds, resumed } = attempt;
   return {
     codeVersion,
     ...(hardware as object),
@@ -17,6 +17,7 @@ function provenanceOf({ attempts, attemptToken }: StoredRun['training'] | Stored
     finishedAt,
     computeSeconds,
     attempts: attempts.length,
+    resumed,
   };
 }
 

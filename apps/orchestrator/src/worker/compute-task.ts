@@ -1,7 +1,6 @@
-import { cpus } from 'node:os';
 import { openDataset, type Dataset } from '@radioprint/datasets';
 import type { Engine } from '@radioprint/engine';
-import { deserializeModel, serializeModel } from '@radioprint/models';
+import { CheckpointError, deserializeModel, serializeModel, type TrainingControl } from '@radioprint/models';
 import {
   embedSplit,
   encodeAuthenticator,
@@ -23,17 +22,26 @@ let latest: { key: string; embeddings: SplitEmbeddings } | undefined;
 async function compute(
   engine: Engine,
   dataset: Dataset,
-  { spec, datasetPath, weights }: TaskRequest,
-  onProgress: (share: number) => void,
+  { spec, datasetPath, weights, checkpoint }: TaskRequest,
+  control: TrainingControl,
 ): Promise<Outputs> {
   const { recipe, repeat } = spec;
   const split = drawSplit(dataset, recipe.split, recipe.seed, repeat);
 
   if (spec.kind === 'train') {
-    const { model, curve, diverged } = await trainExtractor(engine, dataset, split, recipe, repeat, { onProgress });
-    if (!diverged) return { status: 'succeeded', epochs: curve, artifacts: { weights: serializeModel(model) } };
+    const train = async (resumeFrom?: Uint8Array) => ({
+      ...(await trainExtractor(engine, dataset, split, recipe, repeat, { ...control, resumeFrom })),
+      resumed: resumeFrom !== undefined,
+    });
+    const { model, curve, diverged, resumed } = await train(checkpoint).catch((error: unknown) => {
+      // A checkpoint from another kind of device is of no use here.
+      if (error instanceof CheckpointError) return train();
+      throw error;
+    });
+    if (!diverged)
+      return { status: 'succeeded', resumed, epochs: curve, artifacts: { weights: serializeModel(model) } };
     const reason = 'The loss or the weights blew up. Lower training.learningRate, or set input.normalize.';
-    return { status: 'diverged', reason, epochs: curve, artifacts: {} };
+    return { status: 'diverged', reason, resumed, epochs: curve, artifacts: {} };
   }
 
   const model = deserializeModel(weights!.bytes);
@@ -55,20 +63,17 @@ async function compute(
   return { status: 'succeeded', ...measured, artifacts };
 }
 
-export async function computeTask(
-  engine: Engine,
-  request: TaskRequest,
-  onProgress: (share: number) => void,
-): Promise<TaskResult> {
+export async function computeTask(engine: Engine, request: TaskRequest, control: TrainingControl): Promise<TaskResult> {
   const started = performance.now();
   const dataset = openDataset(request.datasetPath);
   try {
-    const outputs = await compute(engine, dataset, request, onProgress);
+    const outputs = await compute(engine, dataset, request, control);
     const hardware = {
       engine: engine.name,
       runtime: engine.description,
       device: engine.device,
-      processor: cpus()[0]?.model ?? process.arch,
+      processor: engine.processor,
+      ...(engine.device === 'cuda' && { gpu: process.env.CUDA_VISIBLE_DEVICES }),
       node: process.version,
     };
     return { ...outputs, hardware, computeSeconds: (performance.now() - started) / 1000 };

@@ -7,6 +7,32 @@ export interface TaskRequest {
   datasetPath: string;
   /** The input task's model, for any task but a training. */
   weights?: { hash: string; bytes: Uint8Array };
+  checkpoint?: Uint8Array;
+  checkpointEverySeconds: number;
 }
 
-export type ChildMessage = { progress: number } | { result: TaskResult } | { error: string };
+/** `check` only creates the engine. `stop` asks the training in hand for a checkpoint, and is ignored without one. */
+export type WorkerMessage = { type: 'task'; request: TaskRequest } | { type: 'check' } | { type: 'stop' };
+
+/** Whose fault a failure is, which decides what follows. */
+export type Blame =
+  /** The task's settings or data. */
+  | 'input'
+  /** Our code, which would fail the same way again. */
+  | 'code'
+  /** Something that may pass. */
+  | 'chance'
+  | 'memory'
+  /** This machine's disk or device. Another may do better. */
+  | 'machine';
+
+export interface Failure {
+  type: 'failure';
+  blame: Blame;
+  reason: string;
+}
+
+/** Each task or check gets exactly one. */
+export type Answer = { type: 'result'; result: TaskResult } | { type: 'ready' } | { type: 'stopped' } | Failure;
+
+export type ChildMessage = Answer | { type: 'progress'; share: number } | { type: 'checkpoint'; bytes: Uint8Array };

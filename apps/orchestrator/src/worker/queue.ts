@@ -1,5 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { InputError, messageOf } from '@radioprint/core';
-import { installationId, LEASE_SECONDS, type Database, type Delivery } from '@radioprint/store';
+import type { Delivery } from '@radioprint/store';
 import {
   createPostgresBackend,
   createRedisBackend,
@@ -9,18 +10,21 @@ import {
   type IQueueBackend,
 } from 'bullmq';
 import { Redis } from 'ioredis';
+import type { WorkerContext } from './context.js';
+import { within } from './waiting.js';
 
-export interface TaskQueue {
-  readonly name: string;
-  /** Adds those that the queue does not hold already. */
-  deliver(tasks: Delivery[]): Promise<void>;
-  /** Waits for the jobs in hand. */
-  close(): Promise<void>;
-}
+const ANSWER_SECONDS = 10;
+/** A signal that a job has come can be lost, or go to a worker that has no room. Then this is the delay. */
+const WAIT_SECONDS = 1;
 
 /** Once connected, BullMQ waits for Redis for ever. A wrong address must be found before that. */
-export async function checkRedis(url: string): Promise<void> {
-  const redis = new Redis(url, { lazyConnect: true, retryStrategy: () => null, commandTimeout: 10_000 });
+export async function checkRedis(): Promise<void> {
+  const url = process.env.REDIS_URL;
+  if (!url) return;
+  if (!/^rediss?:\/\//.test(url) || !URL.canParse(url)) {
+    throw new InputError('REDIS_URL is not an address such as redis://:password@host:6379.');
+  }
+  const redis = new Redis(url, { lazyConnect: true, retryStrategy: () => null, commandTimeout: ANSWER_SECONDS * 1000 });
   let cause: unknown;
   redis.on('error', (error) => (cause ??= error));
   try {
@@ -33,48 +37,109 @@ export async function checkRedis(url: string): Promise<void> {
   }
 }
 
-/** Opens a BullMQ queue, on Redis with REDIS_URL and otherwise in Postgres, and consumes it. A job is a task's key. */
-export async function openQueue(
-  db: Database,
-  name: string,
-  consumer: { concurrency: number; onTask(key: string): Promise<void>; onError(error: Error): void },
-): Promise<TaskQueue> {
-  const redisUrl = process.env.REDIS_URL;
-  const backend = (redisUrl ? createRedisBackend : createPostgresBackend) as unknown as BackendFactory<
+function connect({ db, settings, onTrouble }: WorkerContext, name: string) {
+  const url = process.env.REDIS_URL;
+  const backend = (url ? createRedisBackend : createPostgresBackend) as unknown as BackendFactory<
     IQueueBackend,
     object
   >;
-  const connection = redisUrl ? { url: redisUrl } : { connectionString: db.url, migrate: true, max: 2 };
-  const fullName = `radioprint-${await installationId(db)}-${name}`;
+  const connection = url
+    ? { url }
+    : { connectionString: db.url, migrate: true, max: 2, idle_in_transaction_session_timeout: 20_000 };
+  const timers = { lockDuration: settings.lease * 1000, stalledInterval: Math.ceil((settings.lease * 1000) / 3) };
+  const producer = new Queue(name, { connection }, backend).on('error', onTrouble);
+  const consumer = new Worker<Delivery, null, string, IQueueBackend>(name, null, { connection, ...timers }, backend);
+  consumer.on('error', onTrouble);
+  const ready = Promise.all([producer.waitUntilReady(), consumer.waitUntilReady()]).then(() =>
+    consumer.startStalledCheckTimer(),
+  );
+  const close = () => Promise.allSettled([consumer.close(true), producer.close()]);
+  return { producer, consumer, ready, close };
+}
 
-  const queue = new Queue(fullName, { connection }, backend).on('error', consumer.onError);
-  await queue.waitUntilReady();
-  const worker = new Worker<{ key: string }, void, string, IQueueBackend>(
-    fullName,
-    (job) => consumer.onTask(job.data.key),
-    { connection, concurrency: consumer.concurrency, lockDuration: LEASE_SECONDS * 1000, stalledInterval: 5000 },
-    backend,
-  )
-    .on('error', consumer.onError)
-    .on('failed', (_job, error) => consumer.onError(error));
+export interface TakenJob extends Delivery {
+  /** Removes the job. If that is lost, the job comes round again and finds that its task has moved on. */
+  acknowledge(): Promise<void>;
+}
 
-  return {
-    name,
-    async deliver(tasks) {
-      if (tasks.length === 0) return;
-      // Retries and results live in our tables, so a job is dropped however it ends.
-      const once = { removeOnComplete: true, removeOnFail: true };
-      await queue.addBulk(
-        tasks.map(({ key, deliveries }) => ({
-          name: 'task',
-          data: { key },
-          opts: { ...once, jobId: `task-${key}-${deliveries}` },
-        })),
+/**
+ * A BullMQ queue, on Redis with REDIS_URL and otherwise in Postgres. Jobs are fetched by hand, because a worker's slots
+ * serve several queues, and a job that was taken with no slot for it would wait while other workers idle.
+ */
+export class TaskQueue {
+  private link?: ReturnType<typeof connect>;
+  private closed = false;
+  private answeredAt = -Infinity;
+
+  constructor(
+    private readonly context: WorkerContext,
+    readonly name: string,
+    private readonly installation: string,
+  ) {}
+
+  get inTouch(): boolean {
+    return performance.now() - this.answeredAt < this.context.settings.lease * 1000;
+  }
+
+  /** Any failure drops the connections. Making them anew also rebuilds a schema that was erased. */
+  private async use<Result>(call: (link: ReturnType<typeof connect>) => Promise<Result>): Promise<Result> {
+    if (this.closed) throw new Error('The queue is closed.');
+    const link = (this.link ??= connect(this.context, `radioprint-${this.installation}-${this.name}`));
+    try {
+      const result = await within(
+        ANSWER_SECONDS,
+        'The queue',
+        link.ready.then(() => call(link)),
       );
-    },
-    async close() {
-      await worker.close();
-      await queue.close();
-    },
-  };
+      this.answeredAt = performance.now();
+      return result;
+    } catch (error) {
+      if (this.link === link) this.link = undefined;
+      void link.close();
+      throw error;
+    }
+  }
+
+  /** Adds those that the queue does not hold already. */
+  async deliver(deliveries: Delivery[]): Promise<void> {
+    if (deliveries.length === 0) return;
+    // Retries and results live in our tables, so a job is dropped however it ends.
+    const jobs = deliveries.map((data) => ({
+      name: 'task',
+      data,
+      opts: { removeOnComplete: true, removeOnFail: true, jobId: `task-${data.key}-${data.deliveries}` },
+    }));
+    await this.use(({ producer }) => producer.addBulk(jobs));
+  }
+
+  async take(): Promise<TakenJob | undefined> {
+    const { settings, log } = this.context;
+    const token = randomUUID();
+    const job = await this.use(({ consumer }) => consumer.getNextJob(token, { block: false }));
+    if (!job) return undefined;
+    const shrug = (error: unknown) => log.debug({ event: 'job gone', task: job.data.key }, messageOf(error));
+    const lockMs = settings.lease * 1000;
+    const renewal = setInterval(() => void job.extendLock(token, lockMs).catch(shrug), lockMs / 3).unref();
+    return {
+      ...job.data,
+      async acknowledge() {
+        clearInterval(renewal);
+        await within(ANSWER_SECONDS, 'The queue', job.moveToCompleted(null, token, false)).catch(shrug);
+      },
+    };
+  }
+
+  /** Resolves when a job may have come. */
+  async waitForJob(): Promise<void> {
+    await this.use(({ consumer }) => consumer.getBackend().waitForJob(WAIT_SECONDS));
+  }
+
+  countWaiting(): Promise<number> {
+    return this.use(({ producer }) => producer.getWaitingCount());
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.link?.close();
+  }
 }

@@ -1,48 +1,143 @@
 import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
-import { messageOf } from '@radioprint/core';
-import { claimTask, retireWorker, type Database } from '@radioprint/store';
-import { note } from '../output.js';
+import type { EngineName } from '@radioprint/engine';
+import { claimTask, installationId, retireWorker, type ClaimedTask, type Database } from '@radioprint/store';
 import { CODE_VERSION } from '../version.js';
-import { attemptTask } from './attempt.js';
-import { openQueue } from './queue.js';
-import { startReconciler, type Reconciler } from './reconciler.js';
-import { SlotPool } from './slot.js';
+import { attemptTask, type AttemptEnd } from './attempt.js';
+import { Brake } from './brake.js';
+import type { WorkerContext } from './context.js';
+import { dispatch } from './dispatcher.js';
+import { Heartbeat } from './heartbeat.js';
+import { Lane } from './lane.js';
+import { troubleReporter, type Log } from './log.js';
+import { TaskQueue, type TakenJob } from './queue.js';
+import { Reconciler } from './reconciler.js';
+import type { WorkerSettings } from './settings.js';
+import { SlotPool, type Slot } from './slots.js';
+import { watchVersions } from './versions.js';
+import { Bell, within } from './waiting.js';
 
-/** Works on the named queues until `stop` is called, which hands unfinished tasks back and ends every child process. */
-export async function startWorker(
-  db: Database,
-  queueNames: string[],
-  slots: number,
-): Promise<{ stop(): Promise<void> }> {
-  const record = { id: randomUUID(), host: hostname(), pid: process.pid, slots, queues: queueNames };
-  const pool = new SlotPool(slots);
-  const stopping = new AbortController();
+/** For each step of stopping that needs Postgres or the queue, which may be down. Leases and locks run out anyway. */
+const TIDY_SECONDS = 5;
 
-  let lastError = '';
-  const onError = (error: unknown) => {
-    if (messageOf(error) !== lastError) note(`Worker: ${(lastError = messageOf(error))}`);
-  };
+export type AttemptReport = AttemptEnd & { kind: ClaimedTask['kind']; seconds: number };
 
-  let reconciler: Reconciler | undefined = undefined;
-  const onTask = (key: string) =>
-    pool.use(async (slot) => {
-      const task =
-        !stopping.signal.aborted && (await claimTask(db, key, { host: record.host, codeVersion: CODE_VERSION }));
-      if (task) await attemptTask(db, task, slot, stopping.signal);
-      reconciler?.wake();
+export interface WorkerOptions {
+  settings: WorkerSettings;
+  /** The queues to serve, and the engine of each. */
+  queues: Map<string, EngineName>;
+  log: Log;
+  onAttempt: (report: AttemptReport) => void;
+}
+
+/** Takes tasks from its queues, and computes each in a child process. */
+export class Worker {
+  private readonly id = randomUUID();
+  private readonly stopping = new AbortController();
+  private readonly stopped = new AbortController();
+  private readonly bell = new Bell();
+  private readonly inHand = new Set<Promise<void>>();
+  private readonly context: WorkerContext;
+  private readonly heartbeat: Heartbeat;
+  private readonly brake: Brake;
+  private readonly pool: SlotPool;
+  private readonly lanes: Lane[];
+  private beating?: Promise<void>;
+
+  private constructor(
+    db: Database,
+    installation: string,
+    private readonly options: WorkerOptions,
+  ) {
+    const { settings, queues, log } = options;
+    const [stopping, stopped] = [this.stopping.signal, this.stopped.signal];
+    setMaxListeners(0, stopping, stopped);
+    const report = troubleReporter(log);
+    const onTrouble = (error: unknown) => (stopped.aborted ? undefined : report(error));
+    const context = (this.context = { db, settings, log, onTrouble, stopping, stopped });
+    this.heartbeat = new Heartbeat(context, () => this.describe());
+    this.brake = new Brake(context);
+    this.pool = new SlotPool(settings, this.bell.ring);
+    this.lanes = [...queues].map(([name, engine]) => {
+      const queue = new TaskQueue(context, name, installation);
+      return new Lane(context, engine, queue, new Reconciler(context, queue, this.heartbeat), this.bell.ring);
     });
-  const queues = await Promise.all(
-    queueNames.map((name) => openQueue(db, name, { concurrency: slots, onTask, onError })),
-  );
-  reconciler = startReconciler(db, record, queues, stopping.signal, onError);
+  }
 
-  return {
-    async stop() {
-      stopping.abort();
-      await Promise.all([reconciler.stopped, ...pool.slots.map((slot) => slot.stop())]);
-      await Promise.all(queues.map((queue) => queue.close()));
-      await retireWorker(db, record.id);
-    },
-  };
+  static async start(db: Database, options: WorkerOptions): Promise<Worker> {
+    const worker = new Worker(db, await installationId(db), options);
+    const { context, heartbeat, lanes, pool, bell, brake } = worker;
+    await heartbeat.beat();
+    worker.beating = heartbeat.run();
+    for (const lane of lanes) void lane.reconciler.run();
+    void watchVersions(context);
+    const isPaused = () => brake.pausedBecause !== null;
+    void dispatch({ lanes, pool, bell, stopping: context.stopping, isPaused, work: worker.work.bind(worker) });
+    return worker;
+  }
+
+  describe() {
+    return {
+      id: this.id,
+      host: hostname(),
+      pid: process.pid,
+      devices: this.options.settings.devices.places.map((place) => place.name),
+      slots: this.pool.size,
+      busy: this.pool.busy,
+      queues: this.lanes.map(({ queue }) => queue.name),
+      waiting: this.lanes.map(({ queue, reconciler }) => ({ queue: queue.name, jobs: reconciler.waiting })),
+      pausedBecause: this.stopping.signal.aborted ? 'It is stopping.' : this.brake.pausedBecause,
+      reachesDatabase: this.heartbeat.inTouch,
+      reachesQueue: this.lanes.every(({ queue }) => queue.inTouch),
+    };
+  }
+
+  private work(lane: Lane, job: TakenJob): Promise<void> {
+    const slot = this.pool.take(lane.engine);
+    const attempted = this.attempt(lane, job, slot)
+      .catch(this.context.onTrouble)
+      .then(() => {
+        this.pool.give(slot);
+        lane.noteEnd();
+      });
+    const acknowledged = attempted.then(() => job.acknowledge());
+    this.inHand.add(acknowledged);
+    void acknowledged.then(() => this.inHand.delete(acknowledged));
+    return attempted;
+  }
+
+  private async attempt(lane: Lane, job: TakenJob, slot: Slot): Promise<void> {
+    const { db, settings, log, stopping } = this.context;
+    if (stopping.aborted) return;
+    const claimant = { host: hostname(), pid: process.pid, codeVersion: CODE_VERSION, leaseSeconds: settings.lease };
+    const task = await claimTask(db, job, claimant);
+    lane.noteClaim(this.pool.size);
+    if (!task) return;
+
+    const facts = { task: task.key, kind: task.kind, device: slot.place.name };
+    log.debug({ event: 'started', ...facts }, 'Started a task.');
+    const startedAt = performance.now();
+    const end = await this.heartbeat.holding(task, (lease) =>
+      attemptTask(this.context, this.pool, { task, engine: lane.engine, slot, lease }),
+    );
+    const { outcome, reason, suspect } = end;
+    const seconds = Math.round(performance.now() - startedAt) / 1000;
+    log[reason ? 'warn' : 'info']({ event: outcome, ...facts, seconds }, reason ?? `Task ${outcome}.`);
+    if (suspect) this.brake.fail(reason!);
+    else if (outcome === 'succeeded') this.brake.succeed();
+    this.options.onAttempt({ ...end, kind: task.kind, seconds });
+  }
+
+  /** Hands unfinished tasks back, trainings with a checkpoint, and ends every child process. It never hangs. */
+  async stop(): Promise<void> {
+    const { db, settings, onTrouble } = this.context;
+    this.stopping.abort();
+    await within(settings.grace + TIDY_SECONDS, 'Postgres or the queue', Promise.all(this.inHand)).catch(onTrouble);
+    this.stopped.abort();
+    await this.pool.endChildren();
+    const retired = this.beating?.then(() => retireWorker(db, this.id));
+    const closed = this.lanes.map(({ queue }) => queue.close());
+    await within(TIDY_SECONDS, 'Postgres or the queue', Promise.all([retired, ...closed])).catch(onTrouble);
+  }
 }

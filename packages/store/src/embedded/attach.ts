@@ -89,3 +89,15 @@ export async function attachEmbeddedServer(home: string): Promise<Attachment> {
     throw error;
   }
 }
+
+/** For fault drills: stops the server as a crash would, and starts it on the same port once `outage` has passed. */
+export async function crashEmbeddedServer(home: string, outage: () => Promise<unknown>): Promise<void> {
+  const folder = join(home, 'postgres');
+  const { port } = new URL(serverUrl(folder)!);
+  await stopServer(folder, 'immediate');
+  try {
+    await outage();
+  } finally {
+    await startServer(folder, port);
+  }
+}

@@ -92,7 +92,7 @@ function removeForeignLock(folder: string): void {
   if (program !== undefined && program.trim() !== 'postgres') fs.rmSync(lockFile(folder), { force: true });
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const listener = createServer().listen(0, '127.0.0.1');
   await once(listener, 'listening');
   const { port } = listener.address() as AddressInfo;
@@ -101,9 +101,9 @@ async function freePort(): Promise<number> {
 }
 
 /** Fails when another process's server has the folder: Postgres's own lock file is the mutex. */
-export async function startServer(folder: string): Promise<void> {
+export async function startServer(folder: string, port?: string): Promise<void> {
   removeForeignLock(folder);
-  const options = `-p ${await freePort()}`;
+  const options = `-p ${port ?? (await freePort())}`;
   await runProgram('pg_ctl', folder, (seen) => [
     'start',
     '-D',
@@ -115,10 +115,10 @@ export async function startServer(folder: string): Promise<void> {
   ]);
 }
 
-export async function stopServer(folder: string): Promise<void> {
+export async function stopServer(folder: string, mode: 'fast' | 'immediate' = 'fast'): Promise<void> {
   const pid = serverPid(folder);
   // pg_ctl's own wait is for the lock file to vanish, and would go on for a newcomer's server that has replaced it.
-  await runProgram('pg_ctl', folder, (seen) => ['stop', '-D', join(seen, 'data'), '-m', 'fast', '--no-wait']);
+  await runProgram('pg_ctl', folder, (seen) => ['stop', '-D', join(seen, 'data'), '-m', mode, '--no-wait']);
   const deadline = Date.now() + STOP_DEADLINE_MS;
   while (serverPid(folder) === pid) {
     if (Date.now() > deadline) throw new Error(`The embedded database did not stop:\n${lastLogLines(folder)}`);

@@ -1,11 +1,14 @@
 -- CreateEnum
+CREATE TYPE "study_mode" AS ENUM ('attended', 'detached', 'cancelled');
+
+-- CreateEnum
 CREATE TYPE "task_kind" AS ENUM ('train', 'evaluate', 'embed');
 
 -- CreateEnum
 CREATE TYPE "task_status" AS ENUM ('waiting', 'ready', 'queued', 'running', 'succeeded', 'diverged', 'failed');
 
 -- CreateEnum
-CREATE TYPE "attempt_outcome" AS ENUM ('succeeded', 'diverged', 'failed', 'crashed', 'interrupted');
+CREATE TYPE "attempt_outcome" AS ENUM ('succeeded', 'diverged', 'failed', 'crashed', 'lost', 'interrupted');
 
 -- CreateTable
 CREATE TABLE "installation" (
@@ -55,6 +58,9 @@ CREATE TABLE "study" (
     "simulated" BOOLEAN NOT NULL,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "submitted_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "mode" "study_mode" NOT NULL DEFAULT 'attended',
+    "priority" INTEGER NOT NULL DEFAULT 0,
+    "exclusive" BOOLEAN NOT NULL DEFAULT false,
     "active_until" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "study_pkey" PRIMARY KEY ("id")
@@ -102,8 +108,11 @@ CREATE TABLE "task" (
     "dataset_hash" TEXT NOT NULL,
     "input_key" TEXT,
     "estimated_seconds" DOUBLE PRECISION NOT NULL,
+    "exclusive" BOOLEAN NOT NULL DEFAULT false,
     "deliveries" INTEGER NOT NULL DEFAULT 0,
     "crashes" INTEGER NOT NULL DEFAULT 0,
+    "losses" INTEGER NOT NULL DEFAULT 0,
+    "retry_at" TIMESTAMPTZ(3),
     "attempt_token" UUID,
     "lease_until" TIMESTAMPTZ(3),
     "progress" DOUBLE PRECISION NOT NULL DEFAULT 0,
@@ -119,8 +128,9 @@ CREATE TABLE "study_task" (
     "study_id" INTEGER NOT NULL,
     "position" INTEGER NOT NULL,
     "task_key" TEXT NOT NULL,
+    "queue" TEXT,
 
-    CONSTRAINT "study_task_pkey" PRIMARY KEY ("study_id","position")
+    CONSTRAINT "study_task_pkey" PRIMARY KEY ("task_key","study_id")
 );
 
 -- CreateTable
@@ -128,11 +138,13 @@ CREATE TABLE "attempt" (
     "token" UUID NOT NULL,
     "task_key" TEXT NOT NULL,
     "host" TEXT NOT NULL,
+    "pid" INTEGER NOT NULL,
     "code_version" TEXT NOT NULL,
     "hardware" JSONB,
     "started_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "finished_at" TIMESTAMPTZ(3),
     "compute_seconds" DOUBLE PRECISION,
+    "resumed" BOOLEAN NOT NULL DEFAULT false,
     "outcome" "attempt_outcome",
     "reason" TEXT,
 
@@ -174,11 +186,21 @@ CREATE TABLE "worker" (
     "id" UUID NOT NULL,
     "host" TEXT NOT NULL,
     "pid" INTEGER NOT NULL,
+    "devices" TEXT[],
     "slots" INTEGER NOT NULL,
     "queues" TEXT[],
-    "seen_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "paused_because" TEXT,
+    "lease_until" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "worker_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "repair_turn" (
+    "queue" TEXT NOT NULL,
+    "taken_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "repair_turn_pkey" PRIMARY KEY ("queue")
 );
 
 -- CreateIndex
@@ -203,7 +225,7 @@ CREATE INDEX "task_input_key_idx" ON "task"("input_key");
 CREATE INDEX "task_dataset_hash_idx" ON "task"("dataset_hash");
 
 -- CreateIndex
-CREATE INDEX "study_task_task_key_idx" ON "study_task"("task_key");
+CREATE INDEX "study_task_study_id_queue_position_idx" ON "study_task"("study_id", "queue", "position");
 
 -- CreateIndex
 CREATE INDEX "attempt_task_key_idx" ON "attempt"("task_key");

@@ -1,0 +1,65 @@
+import { once } from 'node:events';
+import { InputError } from '@radioprint/core';
+import { ENGINE_NAMES } from '@radioprint/engine';
+import { queuesServedBy } from '@radioprint/study';
+import { destination, levels, pino, stdTimeFunctions } from 'pino';
+import { withDatabase } from '../connection.js';
+import { catchStopSignals } from '../signals.js';
+import { CODE_VERSION } from '../version.js';
+import { defaultSlots, parseDevices } from '../worker/devices.js';
+import { usableEngines } from '../worker/engines.js';
+import { startMonitor } from '../worker/monitor.js';
+import { checkRedis } from '../worker/queue.js';
+import type { WorkerSettings } from '../worker/settings.js';
+import { Worker } from '../worker/worker.js';
+
+/** Connections to a server that has vanished may never close. */
+const EXIT_AFTER_MS = 3000;
+
+type Options = Omit<WorkerSettings, 'devices' | 'slotsPerDevice'> & {
+  device: string;
+  slots?: number;
+  host: string;
+  port?: number;
+};
+
+function createLog() {
+  const level = process.env.RADIOPRINT_LOG_LEVEL || 'info';
+  const known = Object.keys(levels.values);
+  if (!known.includes(level)) throw new InputError(`RADIOPRINT_LOG_LEVEL is "${level}". Use ${known.join(', ')}.`);
+  const formatters = { level: (label: string) => ({ level: label }) };
+  // A log on a full disk must not end the worker.
+  const standardError = destination({ dest: 2, sync: true, maxLength: 1 << 20 }).on('error', () => undefined);
+  return pino({ level, formatters, timestamp: stdTimeFunctions.isoTime }, standardError);
+}
+
+export async function worker({ device, slots, host, port, ...timings }: Options): Promise<void> {
+  const log = createLog();
+  const devices = parseDevices(device);
+  const settings = { ...timings, devices, slotsPerDevice: slots ?? defaultSlots(devices) };
+  let started: Worker | undefined;
+  const monitor = await startMonitor(host, port, () => started?.describe());
+  try {
+    await checkRedis();
+    const { usable, obstacles } = await usableEngines(ENGINE_NAMES, settings, 1);
+    for (const obstacle of obstacles) log.info({ event: 'engine missing' }, obstacle);
+    const queues = new Map(
+      usable.flatMap((engine) => queuesServedBy(engine, devices.kind).map((queue) => [queue, engine] as const)),
+    );
+
+    await withDatabase(async (db) => {
+      const signalled = once(catchStopSignals(), 'abort');
+      started = await Worker.start(db, { settings, queues, log, onAttempt: monitor.count });
+      const { devices, slots } = started.describe();
+      const facts = { version: CODE_VERSION, devices, slots, queues: [...queues.keys()], host, port: monitor.port };
+      log.info({ event: 'ready', ...facts }, 'Waiting for tasks.');
+      await signalled;
+      log.info({ event: 'stopping' }, 'Handing tasks back.');
+      await started.stop();
+      log.info({ event: 'stopped' }, 'Stopped.');
+      setTimeout(() => process.exit(), EXIT_AFTER_MS).unref();
+    });
+  } finally {
+    monitor.close();
+  }
+}

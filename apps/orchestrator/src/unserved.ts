@@ -1,0 +1,11 @@
+import { liveWorkers, pendingQueues, type Database } from '@radioprint/store';
+
+/** By the id of an active study, the queues in which it has tasks that no live worker would take. */
+export async function unservedQueues(db: Database): Promise<Map<number, string[]>> {
+  const served = new Set((await liveWorkers(db)).flatMap((worker) => worker.queues));
+  const unserved = new Map<number, string[]>();
+  for (const { studyId, queue } of await pendingQueues(db)) {
+    if (!served.has(queue)) unserved.set(studyId, [...(unserved.get(studyId) ?? []), queue]);
+  }
+  return unserved;
+}

@@ -1,0 +1,38 @@
+import type { Lane } from './lane.js';
+import type { TakenJob } from './queue.js';
+import type { SlotPool } from './slots.js';
+import type { Bell } from './waiting.js';
+
+/** The end of a pause rings no bell. */
+const LOOK_EVERY_SECONDS = 1;
+
+export interface Dispatch {
+  lanes: Lane[];
+  pool: SlotPool;
+  /** Rings when a slot is freed, or a job may have come. */
+  bell: Bell;
+  stopping: AbortSignal;
+  isPaused: () => boolean;
+  /** Takes a slot at once, and resolves when it has given it back. */
+  work: (lane: Lane, job: TakenJob) => Promise<void>;
+}
+
+/** Takes a job whenever a slot is free, from each lane in turn. */
+export async function dispatch({ lanes, pool, bell, stopping, isPaused, work }: Dispatch): Promise<void> {
+  let turns = lanes;
+  while (!stopping.aborted) {
+    const lane = pool.hasRoom && !isPaused() ? turns.find(({ empty }) => !empty) : undefined;
+    if (!lane) {
+      await bell.wait(LOOK_EVERY_SECONDS);
+      continue;
+    }
+    turns = [...turns.filter((other) => other !== lane), lane];
+    const job = await lane.take();
+    if (job?.exclusive) {
+      while (pool.busy > 0) await bell.wait(LOOK_EVERY_SECONDS);
+      await work(lane, job);
+    } else if (job) {
+      void work(lane, job);
+    }
+  }
+}
