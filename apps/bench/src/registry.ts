@@ -2,6 +2,7 @@ import type { Benchmark } from './benchmark.js';
 import { CAPTURE_BENCHMARKS } from './captures.js';
 import { READER_BENCHMARKS } from './readers.js';
 import { stepBenchmark } from './step.js';
+import { submitBenchmark } from './submit.js';
 import { TRANSFORM_BENCHMARKS } from './transforms.js';
 
 /** By the name given on the command line. */
@@ -15,4 +16,5 @@ export const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   ...TRANSFORM_BENCHMARKS,
   ...CAPTURE_BENCHMARKS,
   ...READER_BENCHMARKS,
+  'submit-100k': submitBenchmark,
 };

@@ -1,6 +1,6 @@
-import { changeCatalogue, type Database, type Transaction } from './database.js';
+import { changeCatalogue, type Database } from './database.js';
 import { settleTasks } from './settle.js';
-import { query, secondsFromNow, sql } from './sql.js';
+import { query, secondsFromNow, sql, type Statements } from './sql.js';
 
 /** An attended study pauses when the command that waits for it has been silent for this long. */
 const ATTENDANCE = secondsFromNow(15);
@@ -20,7 +20,7 @@ export interface Schedule {
 }
 
 /** Makes a study active, and gives its failed tasks another chance. Returns how many those are. */
-export async function openStudy(tx: Transaction, studyId: number, schedule: Schedule): Promise<number> {
+export async function openStudy(tx: Statements, studyId: number, schedule: Schedule): Promise<number> {
   const { detached = false, priority = null, exclusive = null } = schedule;
   const [{ retried }] = await tx.$queryRaw<{ retried: number }[]>`
     WITH retried AS (

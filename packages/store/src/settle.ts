@@ -1,5 +1,4 @@
-import type { Transaction } from './database.js';
-import { sql, type Sql } from './sql.js';
+import { sql, type Sql, type Statements } from './sql.js';
 
 export const FINISHED = sql`('succeeded', 'diverged', 'failed')`;
 
@@ -11,7 +10,7 @@ export const FOLLOW_INPUT = sql`
  * Does what the end of an attempt does, for tasks that it could not see because they were submitted meanwhile, or later.
  * `keys` is a query for the tasks to look at.
  */
-export async function settleTasks(tx: Transaction, keys: Sql): Promise<void> {
+export async function settleTasks(tx: Statements, keys: Sql): Promise<void> {
   await tx.$executeRaw`
     UPDATE task SET ${FOLLOW_INPUT} FROM task input
     WHERE task.key IN (${keys}) AND task.status = 'waiting' AND input.key = task.input_key AND input.status IN ${FINISHED}`;

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import type pg from 'pg';
 import type { Database } from './database.js';
 import { Prisma } from './generated/client.js';
 
@@ -17,4 +18,19 @@ export const storable = (text?: string | null) => text?.replaceAll('\0', '\uFFFD
 export async function query<Row extends object>(db: Database, { text, values }: Sql): Promise<Row[]> {
   const name = createHash('sha256').update(text).digest('base64');
   return (await db.pool.query<Row>({ name, text, values })).rows;
+}
+
+/** The raw statements of a transaction, which may be Prisma's. */
+export interface Statements {
+  $queryRaw<Rows>(strings: TemplateStringsArray, ...values: unknown[]): Promise<Rows>;
+  $executeRaw(strings: TemplateStringsArray, ...values: unknown[]): Promise<number>;
+}
+
+/** For a transaction outside Prisma. */
+export function statementsOn(client: pg.ClientBase): Statements {
+  const run = ({ text, values }: Sql) => client.query(text, values);
+  return {
+    $queryRaw: async <Rows>(...statement: Parameters<typeof sql>) => (await run(sql(...statement))).rows as Rows,
+    $executeRaw: async (...statement) => (await run(sql(...statement))).rowCount ?? 0,
+  };
 }

@@ -1,6 +1,11 @@
-import { changeCatalogue, type Database, type Transaction } from './database.js';
+import type pg from 'pg';
+import { absentFrom, copyRows, sortedBy, withoutKeyChecks } from './bulk.js';
+import type { Database } from './database.js';
 import type { Split, Study, TaskKind } from './generated/client.js';
+import { LOCKS } from './locks.js';
 import { openStudy, type Schedule } from './schedule.js';
+import { statementsOn } from './sql.js';
+import { inTransaction } from './transaction.js';
 
 export interface SubmittedTask {
   key: string;
@@ -28,84 +33,105 @@ export interface Submission {
   runs: { cellPosition: number; repeat: number; taskKey: string; splitKey: string }[];
 }
 
-const ROWS_PER_STATEMENT = 10_000;
-
-/** Passes rows to `insert` as JSON arrays, which Postgres unpacks many times faster than `createMany` runs. */
-async function insertInBulk(rows: object[], insert: (json: string) => Promise<unknown>): Promise<void> {
-  for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
-    await insert(JSON.stringify(rows.slice(start, start + ROWS_PER_STATEMENT)));
+/** Does the work of the foreign keys, for all rows at once. */
+async function checkReferences(client: pg.ClientBase, { cells, splits, tasks, runs }: Submission): Promise<void> {
+  const [taskKeys, splitKeys] = [tasks, splits].map((rows) => new Set(rows.map((row) => row.key)));
+  if (
+    tasks.some(({ inputKey }) => inputKey !== undefined && !taskKeys.has(inputKey)) ||
+    runs.some((run) => !cells[run.cellPosition] || !taskKeys.has(run.taskKey) || !splitKeys.has(run.splitKey))
+  ) {
+    throw new Error('The submission refers to a cell, split or task that it does not hold.');
   }
+  // The lock keeps the datasets, as the catalogue's keeps the tasks and splits that other studies have stored.
+  const hashes = [...new Set(tasks.map((task) => task.datasetHash))];
+  const { rowCount } = await client.query('SELECT FROM artifact WHERE hash = ANY($1) FOR KEY SHARE', [hashes]);
+  if (rowCount !== hashes.length) throw new Error('A dataset of the study is not in the database. Submit it again.');
 }
 
-async function insertContents(tx: Transaction, studyId: number, { cells, splits, tasks, runs }: Submission) {
-  await insertInBulk(
-    cells.map((cell, position) => ({ ...cell, position })),
-    (json) => tx.$executeRaw`
-      INSERT INTO cell (study_id, position, axis_values, settings)
-      SELECT ${studyId}, * FROM json_to_recordset(${json}::json) AS r(position int, "axisValues" jsonb, settings jsonb)`,
+async function insertContents(client: pg.ClientBase, studyId: number, { cells, splits, tasks, runs }: Submission) {
+  const study_id = () => studyId;
+  await copyRows(client, 'cell', cells, {
+    study_id,
+    position: (_, position) => position,
+    axis_values: (cell) => JSON.stringify(cell.axisValues),
+    settings: (cell) => JSON.stringify(cell.settings),
+  });
+  const sortedSplits = sortedBy(splits, (split) => split.key);
+  await copyRows(client, 'split', await absentFrom(client, 'split', sortedSplits), {
+    key: (split) => split.key,
+    authorized: (split) => split.authorized,
+    unknown: (split) => split.unknown,
+    known_outliers: (split) => split.knownOutliers,
+    validation_unknowns: (split) => split.validationUnknowns,
+  });
+  const listed = sortedBy(
+    tasks.map((task, position) => ({ key: task.key, task, position })),
+    ({ key }) => key,
   );
-  await insertInBulk(
-    splits,
-    (json) => tx.$executeRaw`
-      INSERT INTO split (key, authorized, unknown, known_outliers, validation_unknowns)
-      SELECT * FROM json_to_recordset(${json}::json)
-        AS r(key text, authorized text[], unknown text[], "knownOutliers" text[], "validationUnknowns" text[])
-      ON CONFLICT DO NOTHING`,
-  );
-  await insertInBulk(
-    tasks,
-    (json) => tx.$executeRaw`
-      INSERT INTO task (key, kind, queue, spec, dataset_hash, input_key, estimated_seconds, exclusive, warnings, status)
-      SELECT key, kind, queue, spec, "datasetHash", "inputKey", "estimatedSeconds", exclusive IS TRUE, '{}',
-        CASE WHEN "inputKey" IS NULL THEN 'ready' ELSE 'waiting' END::task_status
-      FROM json_to_recordset(${json}::json)
-        AS r(key text, kind task_kind, queue text, spec jsonb, "datasetHash" text, "inputKey" text, "estimatedSeconds" float8,
-          exclusive bool)
-      ON CONFLICT DO NOTHING`,
-  );
-  await insertInBulk(
-    tasks.map(({ key, queue }, position) => ({ key, queue, position })),
-    (json) => tx.$executeRaw`
-      INSERT INTO study_task (study_id, position, task_key, queue)
-      SELECT ${studyId}, * FROM json_to_recordset(${json}::json) AS r(position int, key text, queue text)`,
-  );
-  await insertInBulk(
-    runs,
-    (json) => tx.$executeRaw`
-      INSERT INTO run (study_id, cell_position, repeat, task_key, split_key)
-      SELECT ${studyId}, * FROM json_to_recordset(${json}::json)
-        AS r("cellPosition" int, repeat int, "taskKey" text, "splitKey" text)`,
-  );
-  // Without fresh statistics the planner takes these tables for empty, and joins them row by row.
-  await tx.$executeRaw`ANALYZE (SKIP_LOCKED) task, study_task, run`;
+  await copyRows(client, 'task', await absentFrom(client, 'task', listed), {
+    key: ({ key }) => key,
+    kind: ({ task }) => task.kind,
+    status: ({ task }) => (task.inputKey ? 'waiting' : 'ready'),
+    queue: ({ task }) => task.queue,
+    spec: ({ task }) => JSON.stringify(task.spec),
+    dataset_hash: ({ task }) => task.datasetHash,
+    input_key: ({ task }) => task.inputKey,
+    estimated_seconds: ({ task }) => task.estimatedSeconds,
+    exclusive: ({ task }) => task.exclusive ?? false,
+    warnings: () => [],
+  });
+  await copyRows(client, 'study_task', listed, {
+    study_id,
+    position: ({ position }) => position,
+    task_key: ({ key }) => key,
+    queue: ({ task }) => task.queue,
+  });
+  await copyRows(client, 'run', runs, {
+    study_id,
+    cell_position: (run) => run.cellPosition,
+    repeat: (run) => run.repeat,
+    task_key: (run) => run.taskKey,
+    split_key: (run) => run.splitKey,
+  });
 }
 
-async function createRevision(tx: Transaction, submission: Submission): Promise<Study> {
+async function createRevision(client: pg.ClientBase, submission: Submission): Promise<number> {
   const { name, fingerprint, definition, axes, repeats, simulated } = submission;
-  const latest = await tx.study.aggregate({ where: { name }, _max: { revision: true } });
-  const revision = (latest._max.revision ?? 0) + 1;
-  const study = await tx.study.create({ data: { name, revision, fingerprint, definition, axes, repeats, simulated } });
-  await insertContents(tx, study.id, submission);
-  return study;
+  const { rows } = await client.query<{ id: number }>(
+    `INSERT INTO study (name, revision, fingerprint, definition, axes, repeats, simulated)
+     VALUES ($1, (SELECT coalesce(max(revision), 0) + 1 FROM study WHERE name = $1), $2, $3, $4, $5, $6) RETURNING id`,
+    [name, fingerprint, JSON.stringify(definition), axes, repeats, simulated],
+  );
+  await checkReferences(client, submission);
+  await withoutKeyChecks(client, () => insertContents(client, rows[0].id, submission));
+  // Without fresh statistics the planner takes these tables for empty, and joins them row by row. A small sample will do.
+  await client.query('SET LOCAL default_statistics_target = 10; ANALYZE (SKIP_LOCKED) task, study_task, run');
+  return rows[0].id;
 }
 
 /**
  * Stores a study, whose datasets must be stored already. The same grid under the same name is the same study, and its
  * failed tasks get another chance. `superseded` is the revision that the bare name meant until now, if another.
  */
-export function submitStudy(
+export async function submitStudy(
   db: Database,
   submission: Submission,
   schedule: Schedule = {},
 ): Promise<{ study: Study; superseded?: Study }> {
-  const { name, fingerprint } = submission;
-  return changeCatalogue(db, async (tx) => {
-    const current = await tx.study.findFirst({ where: { name }, orderBy: { submittedAt: 'desc' } });
-    const study =
-      (await tx.study.findUnique({ where: { name_fingerprint: { name, fingerprint } } })) ??
-      (await createRevision(tx, submission));
-    await tx.$executeRaw`UPDATE study SET submitted_at = clock_timestamp() WHERE id = ${study.id}`;
-    await openStudy(tx, study.id, schedule);
-    return { study, superseded: current && current.id !== study.id ? current : undefined };
+  const [id, currentId] = await inTransaction(db.pool, async (client) => {
+    await client.query('SELECT pg_advisory_xact_lock($1)', [LOCKS.catalogue]);
+    const { rows: revisions } = await client.query<{ id: number; fingerprint: string }>(
+      'SELECT id, fingerprint FROM study WHERE name = $1 ORDER BY submitted_at DESC, id DESC',
+      [submission.name],
+    );
+    const id =
+      revisions.find(({ fingerprint }) => fingerprint === submission.fingerprint)?.id ??
+      (await createRevision(client, submission));
+    await client.query('UPDATE study SET submitted_at = clock_timestamp() WHERE id = $1', [id]);
+    await openStudy(statementsOn(client), id, schedule);
+    return [id, revisions.at(0)?.id ?? id];
   });
+  const study = await db.prisma.study.findUniqueOrThrow({ where: { id } });
+  const superseded = currentId === id ? null : await db.prisma.study.findUnique({ where: { id: currentId } });
+  return { study, superseded: superseded ?? undefined };
 }

@@ -104,7 +104,7 @@ CREATE TABLE "task" (
     "kind" "task_kind" NOT NULL,
     "status" "task_status" NOT NULL,
     "queue" TEXT NOT NULL,
-    "spec" JSONB NOT NULL,
+    "spec" JSON NOT NULL,
     "dataset_hash" TEXT NOT NULL,
     "input_key" TEXT,
     "estimated_seconds" DOUBLE PRECISION NOT NULL,
