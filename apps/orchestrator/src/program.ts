@@ -145,6 +145,19 @@ function addUpkeepCommands(program: Command): void {
   db.command('open')
     .description('print the connection URL, and keep the embedded server running until Ctrl-C')
     .action(lazily(() => import('./commands/db.js'), 'open'));
+  db.command('backup')
+    .description('write all studies, results and datasets to a new file; workers may carry on')
+    .argument('<file>')
+    .action(lazily(() => import('./commands/db.js'), 'backup'));
+  db.command('restore')
+    .description('make the database a copy of a backup')
+    .argument('<file>')
+    .option('--replace', 'erase the studies and datasets that the database holds')
+    .action(lazily(() => import('./commands/db.js'), 'restore'));
+  db.command('gc')
+    .description('delete the artifacts that nothing refers to')
+    .option('--dry-run', 'only count them')
+    .action(lazily(() => import('./commands/db.js'), 'gc'));
   db.command('clear-cache')
     .description("delete this machine's copies of datasets; the database keeps its own")
     .action(lazily(() => import('./commands/db.js'), 'clearCache'));

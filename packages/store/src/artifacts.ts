@@ -53,7 +53,11 @@ export async function storeArtifact(db: Database, bytes: Uint8Array): Promise<st
 }
 
 export async function storeArtifactFile(db: Database, hash: string, path: string): Promise<void> {
-  await insertArtifact(db, hash, () => createReadStream(path, { highWaterMark: CHUNK_BYTES }));
+  // A copy that is there already is made young, so that it is not collected before the caller refers to it.
+  const renew = sql`UPDATE artifact SET created_at = clock_timestamp() WHERE hash = ${hash} RETURNING hash`;
+  while ((await query(db, renew)).length === 0) {
+    await insertArtifact(db, hash, () => createReadStream(path, { highWaterMark: CHUNK_BYTES }));
+  }
 }
 
 /** Yields the bytes in order, and throws after the last of them if they do not match the hash. */
@@ -77,13 +81,15 @@ export async function readArtifact(db: Database, hash: string): Promise<Uint8Arr
   return Buffer.concat(chunks);
 }
 
+/** Of the enclosing query's `artifact a`. */
+export const ARTIFACT_IS_UNUSED = sql`
+  NOT EXISTS (SELECT FROM task_artifact WHERE hash = a.hash)
+  AND NOT EXISTS (SELECT FROM task WHERE dataset_hash = a.hash)
+  AND NOT EXISTS (SELECT FROM dataset WHERE hash = a.hash)`;
+
 /** Deletes those of `hashes` that nothing refers to any more, and returns them. */
 export async function deleteUnusedArtifacts(tx: Transaction, hashes: string[]): Promise<string[]> {
   const deleted = await tx.$queryRaw<{ hash: string }[]>`
-    DELETE FROM artifact a WHERE a.hash = ANY(${hashes})
-      AND NOT EXISTS (SELECT FROM task_artifact WHERE hash = a.hash)
-      AND NOT EXISTS (SELECT FROM task WHERE dataset_hash = a.hash)
-      AND NOT EXISTS (SELECT FROM dataset WHERE hash = a.hash)
-    RETURNING a.hash`;
+    DELETE FROM artifact a WHERE a.hash = ANY(${hashes}) AND ${ARTIFACT_IS_UNUSED} RETURNING a.hash`;
   return deleted.map((row) => row.hash);
 }

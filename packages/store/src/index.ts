@@ -11,7 +11,11 @@ export {
   type ClaimedTask,
   type TaskResult,
 } from './attempts.js';
+export { backUpDatabase } from './backup/back-up.js';
+export { checkBackupDestination } from './backup/file.js';
+export { restoreDatabase } from './backup/restore.js';
 export { saveCheckpoint } from './checkpoints.js';
+export { collectArtifacts, countUnusedArtifacts, type ArtifactTally } from './collect.js';
 export {
   describeDatabase,
   installationId,

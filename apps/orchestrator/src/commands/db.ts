@@ -1,9 +1,17 @@
 import { once } from 'node:events';
-import { rm } from 'node:fs/promises';
-import { describeDatabase } from '@radioprint/store';
-import { withDatabase } from '../connection.js';
+import { rm, stat } from 'node:fs/promises';
+import {
+  backUpDatabase,
+  checkBackupDestination,
+  collectArtifacts,
+  countUnusedArtifacts,
+  describeDatabase,
+  restoreDatabase,
+  type ArtifactTally,
+} from '@radioprint/store';
+import { withConnection, withDatabase } from '../connection.js';
 import { cacheFolder, radioprintHome } from '../home.js';
-import { alignColumns, formatBytes, note, print, printJson } from '../output.js';
+import { alignColumns, formatBytes, note, plural, print, printJson } from '../output.js';
 
 export function status(options: { format: string }): Promise<void> {
   return withDatabase(async (db) => {
@@ -39,4 +47,30 @@ export function open(): Promise<void> {
 export async function clearCache(): Promise<void> {
   await rm(cacheFolder(), { recursive: true, force: true });
   note(`Emptied ${cacheFolder()}.`);
+}
+
+export async function backup(path: string): Promise<void> {
+  checkBackupDestination(path);
+  await withDatabase((db) => backUpDatabase(db, path));
+  note(`Wrote ${path} (${formatBytes((await stat(path)).size)}).`);
+}
+
+export function restore(path: string, options: { replace?: boolean }): Promise<void> {
+  return withConnection(async (connect) => {
+    const madeAt = await restoreDatabase(connect, path, options);
+    const { studies, runs, datasets } = await describeDatabase(await connect());
+    const contents = `${plural(studies, 'study', 'studies')}, ${plural(runs, 'run')} and ${plural(datasets, 'imported dataset')}`;
+    note(`Restored ${contents}, as of ${madeAt}.`);
+  });
+}
+
+const describeTally = ({ artifacts, bytes }: ArtifactTally) =>
+  `${plural(artifacts, 'unused artifact')} (${formatBytes(bytes)})`;
+
+export function gc({ dryRun }: { dryRun?: boolean }): Promise<void> {
+  return withDatabase(async (db) => {
+    const { old, young } = await countUnusedArtifacts(db);
+    print(dryRun ? `Would delete ${describeTally(old)}.` : `Deleted ${describeTally(await collectArtifacts(db))}.`);
+    if (young.artifacts > 0) print(`Kept ${describeTally(young)} from the last hour, which may be about to be used.`);
+  });
 }
