@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
+import pLimit from 'p-limit';
 import type { Database, Transaction } from './database.js';
 import { query, sql } from './sql.js';
 import { inTransaction } from './transaction.js';
@@ -7,6 +8,9 @@ import { inTransaction } from './transaction.js';
 const CHUNK_BYTES = 1 << 20;
 /** A writer that freezes must not hold up for ever another that has the same bytes. */
 const LIMIT_SILENCE = `SET LOCAL idle_in_transaction_session_timeout = '20s'`;
+
+/** An upload holds a connection throughout. A large worker's checkpoints must leave some for renewing its leases. */
+const fewAtOnce = pLimit(4);
 
 function* chunksOf(bytes: Uint8Array): Iterable<Uint8Array> {
   for (let start = 0; start < bytes.length; start += CHUNK_BYTES) yield bytes.subarray(start, start + CHUNK_BYTES);
@@ -41,7 +45,7 @@ async function insertArtifact(
 export async function storeArtifact(db: Database, bytes: Uint8Array): Promise<string> {
   const hash = createHash('sha256').update(bytes).digest('hex');
   if (bytes.length > CHUNK_BYTES) {
-    await insertArtifact(db, hash, () => chunksOf(bytes));
+    await fewAtOnce(() => insertArtifact(db, hash, () => chunksOf(bytes)));
   } else {
     await query(
       db,

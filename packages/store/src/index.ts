@@ -1,4 +1,4 @@
-export { readArtifact, storeArtifactFile, streamArtifact } from './artifacts.js';
+export { readArtifact, storeArtifact, storeArtifactFile, streamArtifact } from './artifacts.js';
 export {
   claimTask,
   commitResult,

@@ -41,8 +41,11 @@ export function commandLine(environment = {}) {
       // Its own process group, as a terminal gives it.
       detached: true,
     });
-    const ended = Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
-    return { child, result: ended.then(([stdout, stderr]) => ({ code: child.exitCode, stdout, stderr })) };
+    let stderr = '';
+    child.stderr.setEncoding('utf8').on('data', (more) => (stderr += more));
+    const ended = Promise.all([text(child.stdout), once(child, 'close')]);
+    const result = ended.then(([stdout]) => ({ code: child.exitCode, stdout, stderr }));
+    return { child, result, errorOutput: () => stderr };
   }
 
   const run = (...args) => start(...args).result;
