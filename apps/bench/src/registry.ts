@@ -1,5 +1,6 @@
 import type { Benchmark } from './benchmark.js';
 import { CAPTURE_BENCHMARKS } from './captures.js';
+import { CLUSTER_BENCHMARKS } from './cluster/benchmarks.js';
 import { READER_BENCHMARKS } from './readers.js';
 import { stepBenchmark } from './step.js';
 import { submitBenchmark } from './submit.js';
@@ -17,4 +18,5 @@ export const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   ...CAPTURE_BENCHMARKS,
   ...READER_BENCHMARKS,
   'submit-100k': submitBenchmark,
+  ...CLUSTER_BENCHMARKS,
 };
