@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { deleteUnusedArtifacts, storeArtifact } from './artifacts.js';
 import type { Database } from './database.js';
 import type { AttemptOutcome, Task } from './generated/client.js';
+import { WHOLE_SPEC } from './recipes.js';
 import type { Delivery } from './reconcile.js';
 import { STUDIES_WANTING_TASK } from './schedule.js';
 import { FINISHED, FOLLOW_INPUT } from './settle.js';
@@ -61,7 +62,7 @@ export async function claimTask(
       INSERT INTO attempt (token, task_key, host, pid, code_version)
       SELECT attempt_token, key, ${host}, ${pid}, ${codeVersion} FROM claimed
     )
-    SELECT key, attempt_token AS token, kind, spec, dataset_hash AS "datasetHash",
+    SELECT key, attempt_token AS token, kind, ${WHOLE_SPEC} AS spec, dataset_hash AS "datasetHash",
       (SELECT coalesce(jsonb_object_agg(role, hash), '{}') FROM task_artifact WHERE task_key = input_key) AS inputs,
       (SELECT hash FROM task_artifact WHERE task_key = key AND role = 'checkpoint') AS checkpoint
     FROM claimed`,

@@ -1,5 +1,6 @@
 import { InputError } from '@radioprint/core';
 import type { Database } from './database.js';
+import { WHOLE_SPEC } from './recipes.js';
 import type { Cell, Split, TaskStatus } from './generated/client.js';
 
 const RUN_ID_LENGTH = 12;
@@ -62,7 +63,9 @@ export async function findRun(db: Database, id: string) {
     throw new InputError(`There is no run "${id}". \`radioprint report NAME --runs\` lists the ids.`);
   if (found.length > 1) throw new InputError(`More than one run's id starts with "${id}". Give more of it.`);
   const { input, ...evaluation } = found[0];
-  return { id: evaluation.key.slice(0, RUN_ID_LENGTH), evaluation, training: input! };
+  const [{ spec }] = await db.prisma.$queryRaw<Pick<typeof evaluation, 'spec'>[]>`
+    SELECT ${WHOLE_SPEC} AS spec FROM task WHERE key = ${evaluation.key}`;
+  return { id: evaluation.key.slice(0, RUN_ID_LENGTH), evaluation: { ...evaluation, spec }, training: input! };
 }
 
 export type StoredRun = Awaited<ReturnType<typeof findRun>>;

@@ -2,6 +2,7 @@ import { InputError, nearestName } from '@radioprint/core';
 import { deleteUnusedArtifacts } from './artifacts.js';
 import { changeCatalogue, type Database } from './database.js';
 import type { Study, TaskKind, TaskStatus } from './generated/client.js';
+import { deleteUnusedRecipes } from './recipes.js';
 
 export const studyLabel = ({ name, revision }: Pick<Study, 'name' | 'revision'>) => `${name}@${revision}`;
 
@@ -72,6 +73,7 @@ export function deleteStudies(db: Database, ids: number[]): Promise<{ tasks: num
       UNION SELECT dataset_hash FROM task WHERE key = ANY(${keys})`;
     await tx.study.deleteMany({ where: { id: { in: ids } } });
     await tx.$executeRaw`DELETE FROM task WHERE key = ANY(${keys})`;
+    await deleteUnusedRecipes(tx);
     await tx.split.deleteMany({ where: { runs: { none: {} } } });
     const artifacts = await deleteUnusedArtifacts(
       tx,

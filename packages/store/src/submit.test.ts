@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { storeArtifact } from './artifacts.js';
 import * as store from './index.js';
 import { openOwnDatabase } from './testing/own-database.js';
-import { db, submission, useDatabase } from './testing/tasks.js';
+import { announce, claim, db, sha256, submission, useDatabase } from './testing/tasks.js';
 
 useDatabase();
 const idsFrom = (first, count) => Array.from({ length: count }, (_, i) => `${first + i}`);
@@ -58,6 +58,21 @@ test.each([
 
   await store.submitStudy(db, submission('study', ['a']));
   await expect(db.pool.query('DELETE FROM artifact')).rejects.toThrow('foreign key');
+});
+
+test('a recipe is stored once, reaches the worker whole, and goes with its last task', async () => {
+  const recipe = { seed: 1, network: { width: 4 } };
+  const ids = [];
+  for (const study of [submission('first', ['a', 'b']), submission('second', ['a'])]) {
+    for (const task of study.tasks) task.spec = { recipe, repeat: task.key };
+    ids.push((await store.submitStudy(db, study, { detached: true })).study.id);
+  }
+  await announce();
+  expect((await claim('train-a')).spec).toEqual({ recipe, repeat: 'train-a' });
+  expect((await store.findRun(db, sha256('b'))).evaluation.spec).toEqual({ recipe, repeat: sha256('b') });
+  const counts = [await db.prisma.recipe.count()];
+  for (const id of ids) counts.push(await store.deleteStudies(db, [id]).then(() => db.prisma.recipe.count()));
+  expect(counts).toEqual([1, 1, 0]);
 });
 
 test('a role that may not skip key checks can submit too', async () => {

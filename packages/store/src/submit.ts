@@ -3,6 +3,7 @@ import { absentFrom, copyRows, sortedBy, withoutKeyChecks } from './bulk.js';
 import type { Database } from './database.js';
 import type { Split, Study, TaskKind } from './generated/client.js';
 import { LOCKS } from './locks.js';
+import { insertRecipes, withoutRecipe, type Spec } from './recipes.js';
 import { openStudy, type Schedule } from './schedule.js';
 import { statementsOn } from './sql.js';
 import { inTransaction } from './transaction.js';
@@ -68,12 +69,18 @@ async function insertContents(client: pg.ClientBase, studyId: number, { cells, s
     tasks.map((task, position) => ({ key: task.key, task, position })),
     ({ key }) => key,
   );
-  await copyRows(client, 'task', await absentFrom(client, 'task', listed), {
+  const newTasks = await absentFrom(client, 'task', listed);
+  const recipeIds = await insertRecipes(
+    client,
+    newTasks.map(({ task }) => task.spec),
+  );
+  await copyRows(client, 'task', newTasks, {
     key: ({ key }) => key,
     kind: ({ task }) => task.kind,
     status: ({ task }) => (task.inputKey ? 'waiting' : 'ready'),
     queue: ({ task }) => task.queue,
-    spec: ({ task }) => JSON.stringify(task.spec),
+    spec: ({ task }) => withoutRecipe(task.spec),
+    recipe_id: ({ task }) => recipeIds.get((task.spec as Spec).recipe),
     dataset_hash: ({ task }) => task.datasetHash,
     input_key: ({ task }) => task.inputKey,
     estimated_seconds: ({ task }) => task.estimatedSeconds,
