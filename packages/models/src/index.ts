@@ -10,6 +10,6 @@ export { checkNetworkFits, networkSchema, type NetworkSettings } from './network
 export { releasePrograms } from './program-cache.js';
 export type { EpochRecord } from './progress.js';
 export { decodeSafetensors, encodeSafetensors, type StoredTensor } from './safetensors.js';
-export { trainingSchema, type TrainingSettings } from './schedule.js';
+export { trainingLength, trainingSchema, type TrainingSettings } from './schedule.js';
 export { trainModel, type TrainOptions, type TrainResult } from './train.js';
 export type { Model } from './weights.js';

@@ -3,6 +3,12 @@ import { z } from 'zod';
 export const trainingSchema = z
   .strictObject({
     epochs: z.int().min(1).max(100_000).default(100).describe('Passes over the training bursts.'),
+    minSteps: z
+      .int()
+      .min(1)
+      .max(100_000)
+      .optional()
+      .describe('On few bursts, more epochs are taken until there are this many steps.'),
     batch: z.int().min(1).max(16_384).default(128).describe('Bursts in each step. A partial last batch is dropped.'),
     learningRate: z
       .number()
@@ -17,6 +23,13 @@ export const trainingSchema = z
   })
   .describe('How the extractor is trained.');
 export type TrainingSettings = z.infer<typeof trainingSchema>;
+
+/** The batch, steps and epochs that the settings come to on `bursts` training bursts. */
+export function trainingLength({ epochs, batch: most, minSteps = 0 }: TrainingSettings, bursts: number) {
+  const batch = Math.min(most, bursts);
+  const stepsPerEpoch = Math.floor(bursts / batch);
+  return { batch, stepsPerEpoch, epochs: Math.max(epochs, Math.ceil(minSteps / stepsPerEpoch)) };
+}
 
 export interface StepSettings {
   readonly learningRate: number;

@@ -6,9 +6,11 @@ import { architectureOf, parseModelSpec, type Architecture, type ModelSpec } fro
 import { batchesByEpoch, type Augment, type TrainingData } from './batches.js';
 import { trainingIdentity } from './checkpoint.js';
 import { checkpointer, type TrainingControl } from './control.js';
+import { chooseNetwork } from './networks/auto.js';
+import { checkNetworkFits } from './networks/index.js';
 import { withProgram } from './program-cache.js';
 import { START_OF_EPOCH, type EpochRecord, type Progress } from './progress.js';
-import { scheduled, trainingSchema, type TrainingSettings } from './schedule.js';
+import { scheduled, trainingLength, trainingSchema, type TrainingSettings } from './schedule.js';
 import { initialWeights, packWeights, unpackWeights, type Model } from './weights.js';
 import { checkSamples, rowsToHold, workloadOf } from './workload.js';
 
@@ -124,15 +126,17 @@ export async function trainModel(
   options: TrainOptions,
 ): Promise<TrainResult> {
   const { random, augment } = options;
-  const spec = parseModelSpec(modelSpec);
-  const { data: training, error } = trainingSchema.safeParse(options.training);
+  const asked = parseModelSpec(modelSpec);
+  const { data: settings, error } = trainingSchema.safeParse(options.training);
   if (error) throw new InputError(`The training settings are not valid:\n${z.prettifyError(error)}`);
+  checkNetworkFits(asked.network, asked.inputShape);
+  checkData(asked, data);
+  const spec = asked.network.kind === 'auto' ? { ...asked, network: chooseNetwork(data) } : asked;
   const architecture = architectureOf(spec);
-  checkData(spec, data);
 
   const { parameters, statistics, masks } = architecture;
-  const batch = Math.min(training.batch, data.samples.rows);
-  const stepsPerEpoch = Math.floor(data.samples.rows / batch);
+  const { batch, stepsPerEpoch, epochs } = trainingLength(settings, data.samples.rows);
+  const training = { ...settings, epochs };
   // Augmentation changes each batch on the host.
   const heldRows = augment ? undefined : rowsToHold(engine, data.samples);
   const workload = workloadOf(engine, architecture, { kind: 'train', spec, batch, heldRows });

@@ -1,5 +1,5 @@
 import type { DatasetIndex } from '@radioprint/datasets';
-import { modelCost, type ModelSpec } from '@radioprint/models';
+import { modelCost, trainingLength, type ModelSpec } from '@radioprint/models';
 import type { CellSettings } from './settings.js';
 import type { SideSizes } from './split.js';
 
@@ -40,13 +40,14 @@ const SECONDS_PER_TASK = 0.1;
 /** Burst, truth, decision and identity as int32, and the score as float64. */
 const SCORE_BYTES = 24;
 
-export function estimator(model: ModelSpec, { epochs, batch }: TrainingRecipe['training']) {
+export function estimator(model: ModelSpec, training: TrainingRecipe['training']) {
   const { parameters, featureSize, multiplyAdds } = modelCost(model);
   const forwardSeconds = (bursts: number) => (bursts * multiplyAdds) / MULTIPLY_ADDS_PER_SECOND;
   return (spec: TaskSpec, { train, validation, test }: SideSizes): Estimate => {
     if (spec.kind === 'train') {
+      const { epochs, stepsPerEpoch } = trainingLength(training, train);
       // A backward pass costs two forward passes.
-      const epochSeconds = 3 * forwardSeconds(train) + Math.ceil(train / batch) * SECONDS_PER_STEP;
+      const epochSeconds = 3 * forwardSeconds(train) + stepsPerEpoch * SECONDS_PER_STEP;
       return {
         estimatedSeconds: SECONDS_PER_TASK + epochs * epochSeconds,
         estimatedBytes: 4 * parameters + 150 * epochs,

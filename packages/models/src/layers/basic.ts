@@ -20,6 +20,23 @@ export const meanOverSpace: LayerFactory = ([, , channels]) => ({
   apply: ({ tf }, x) => tf.mean(x, [1, 2]),
 });
 
+/** The mean of each channel over each of `segments` equal stretches of one row. A column on a border counts in part. */
+export const meanOverSegments =
+  (segments: number): LayerFactory =>
+  ([, columns, channels]) => ({
+    outputShape: [channels * segments],
+    apply({ tf }, x) {
+      const length = columns / segments;
+      const overlap = (column: number, segment: number) =>
+        Math.max(0, Math.min(column + 1, (segment + 1) * length) - Math.max(column, segment * length));
+      const shares = Array.from({ length: columns }, (_, column) =>
+        Array.from({ length: segments }, (_, segment) => overlap(column, segment) / length),
+      );
+      const rows = tf.reshape(tf.transpose(x, [0, 3, 1, 2]), [-1, columns]);
+      return tf.reshape(tf.matMul(rows, tf.tensor(shares)), [-1, channels * segments]);
+    },
+  });
+
 /** The weight is [inputs, outputs]. Initial values are PyTorch's. */
 export const dense =
   (name: string, outputs: number): LayerFactory =>

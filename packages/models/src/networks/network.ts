@@ -6,3 +6,8 @@ export interface Network {
   misfit(inputShape: Shape): string | undefined;
   readonly layers: LayerFactory;
 }
+
+export const unlessIq: Network['misfit'] = (shape) =>
+  shape.length === 2 && shape[1] === 2
+    ? undefined
+    : 'it takes I/Q bursts of shape [samples, 2]. Use I/Q data, or the network adsb-cnn for ADS-B tensors of shape [32, 32, 3]';

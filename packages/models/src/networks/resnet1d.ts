@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { asImage, meanOverSpace, relu } from '../layers/basic.js';
 import { residual, sequence } from '../layers/layer.js';
 import { convolution, maxPool, type WindowOptions } from '../layers/sliding.js';
-import type { Network } from './network.js';
+import { unlessIq, type Network } from './network.js';
 
 export const resnet1dSchema = z
   .strictObject({
@@ -39,10 +39,7 @@ function basicBlock(name: string, channels: number, stride: number) {
 
 /** One basic block a stage (He et al. 2016). At width 64 it has the nine convolutions and 512 features of Huang et al. 2022. */
 export const resnet1d = ({ width }: z.infer<typeof resnet1dSchema>): Network => ({
-  misfit: (shape) =>
-    shape.length === 2 && shape[1] === 2
-      ? undefined
-      : 'it takes I/Q bursts of shape [samples, 2]. Use I/Q data, or the network adsb-cnn for ADS-B tensors of shape [32, 32, 3]',
+  misfit: unlessIq,
   layers: sequence(
     asImage,
     normalized('stem', width, 7, 2),
