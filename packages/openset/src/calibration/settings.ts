@@ -7,15 +7,15 @@ export const falseRejectRate = z
   .optional()
   .describe('The share of genuine bursts to reject. The threshold then comes from bursts held out from training.');
 
-/** The share of held-out bursts that lie beyond the distance which `fence` multiplies. */
-const FENCE_RATE = 0.1;
+/** A fence stands on the median: a higher quantile follows whichever class drifted, and opens the gate for all. */
+const FENCE_RATE = 0.5;
 
 export const fence = z
   .number()
   .min(1)
   .max(100)
   .optional()
-  .describe('Unless a rate is asked for, reject beyond this multiple of the 90th percentile of held-out distances.');
+  .describe('Unless a rate is asked for, reject beyond this multiple of the median held-out distance.');
 
 /** The conformal rate that a detector's settings ask for, and the factor on the thresholds that it gives. */
 export function calibrationOf(settings: {

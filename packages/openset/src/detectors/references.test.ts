@@ -36,10 +36,10 @@ test.each(fixture.tails)('the Pareto fit of shape $shape agrees with SciPy', ({ 
   expect(fitted.scale / scale).toBeCloseTo(1, 5);
 });
 
-test('a fence multiplies the thresholds of a 10% rate, and gives way to a rate that is asked for', () => {
-  const { thresholds } = fit({ kind: 'knn', falseRejectRate: 0.1 });
+test('a fence multiplies the thresholds of the median, and gives way to a rate that is asked for', () => {
+  const { thresholds } = fit({ kind: 'knn', falseRejectRate: 0.5 });
   expect(fit({ kind: 'knn', fence: 1.5 }).thresholds).toEqual(thresholds.map((threshold) => 1.5 * threshold));
-  expect(fit({ kind: 'knn', fence: 1.5, falseRejectRate: 0.1 }).thresholds).toEqual(thresholds);
+  expect(fit({ kind: 'knn', fence: 1.5, falseRejectRate: 0.5 }).thresholds).toEqual(thresholds);
 });
 
 test('knn keeps no more references than asked', () => {

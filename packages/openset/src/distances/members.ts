@@ -23,7 +23,7 @@ export function membersOf(vectors: Matrix, labels: Int32Array, classes: number) 
 
 export function describeLosses(unusable: number, failed: number, classes: number): string[] {
   const warnings = [];
-  if (unusable > 0) warnings.push(`${unusable} training vectors are NaN, infinite or all zero, and were left out.`);
+  if (unusable > 0) warnings.push(`Training vectors left out for being NaN, infinite or all zero: ${unusable}.`);
   if (failed > 0) warnings.push(`${failed} of ${classes} classes could not be fitted, and accept nothing.`);
   return warnings;
 }
