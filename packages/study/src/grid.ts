@@ -1,8 +1,9 @@
 import { InputError } from '@radioprint/core';
 import { check, checkCell } from './check.js';
+import { applyLayer } from './methods.js';
 import { headerSchema, isListField, type CellSettings, type StudyHeader } from './settings.js';
 import { respell } from './spelling.js';
-import { canonicalJson, isList, isTree, joinPath, overlay, valueAt, type Tree } from './tree.js';
+import { canonicalJson, isList, isTree, joinPath, valueAt, type Tree } from './tree.js';
 
 export const MAX_CELLS = 100_000;
 export const MAX_RUNS = 1_000_000;
@@ -13,7 +14,7 @@ export interface Cell {
 }
 
 export interface Grid extends StudyHeader {
-  /** The study as written, in its canonical spelling. */
+  /** The study as written, in its canonical spelling, with a `method` outside `variants` spelt out. */
   readonly definition: Tree;
   /** The settings that the study lists, as paths such as `loss.kind`. */
   readonly axes: string[];
@@ -71,7 +72,7 @@ export function checkGridSize(cells: number, repeats: number): void {
 
 /** Checks a study, with `overrides` laid over it in turn, and lists its cells. It reads no dataset. */
 export function expandGrid(study: Tree, overrides: Tree[] = [], defaultName = 'study'): Grid {
-  const definition = overrides.map(respell).reduce(overlay, respell(study));
+  const definition = [study, ...overrides].map(respell).reduce(applyLayer, {});
   const { name = defaultName, description, repeats, keep, variants, ...base } = definition;
   const header = check(headerSchema, { name, description, repeats, keep });
 
@@ -79,7 +80,7 @@ export function expandGrid(study: Tree, overrides: Tree[] = [], defaultName = 's
   const branches = (isTree(variants) ? Object.entries(variants) : [[undefined, {}] as const]).map(
     ([variant, changes]) => ({
       variant,
-      choices: choicesOf(overlay(base, changes as Tree), '', axes),
+      choices: choicesOf(applyLayer(base, changes as Tree), '', axes),
     }),
   );
   checkGridSize(

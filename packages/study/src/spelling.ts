@@ -1,5 +1,6 @@
 import { InputError, nearestName } from '@radioprint/core';
 import { z } from 'zod';
+import { METHOD_NAMES } from './methods.js';
 import { cellSchema, headerSchema } from './settings.js';
 import { isList, isTree, joinPath, overlay, type Tree } from './tree.js';
 
@@ -23,7 +24,7 @@ function collect(schema: z.core.JSONSchema._JSONSchema, into: Vocabulary = { key
 let studyVocabulary: Vocabulary | undefined;
 
 function vocabulary(): Vocabulary {
-  const schema = cellSchema.extend(headerSchema.shape).extend({ variants: z.unknown() });
+  const schema = cellSchema.extend(headerSchema.shape).extend({ method: z.enum(METHOD_NAMES), variants: z.unknown() });
   return (studyVocabulary ??= collect(z.toJSONSchema(schema, { io: 'input' })));
 }
 
