@@ -135,7 +135,7 @@ describe('plot', () => {
     [['--where', 'variant=wild'], 'nothing to draw'],
     [['--points', '50'], 'choose --kind tsne'],
     [['--kind', 'roc', '--repeat', '2'], 'from 0 to 1'],
-    [['--kind', 'distances', '--transmitter', 'nobody'], 'is not authorized'],
+    [['--kind', 'distances', '--transmitter', 'nobody', ...fine], 'is not authorized'],
   ])('%j is refused, and writes nothing', async (args, message) => {
     const { code, stderr } = await cli.run('plot', 'tiny', '--out', 'refused.svg', ...args);
     expect({ code, stderr }).toEqual({ code: 2, stderr: expect.stringContaining(message) });
