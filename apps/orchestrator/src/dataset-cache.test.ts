@@ -16,11 +16,11 @@ const cached = async (text) => cacheStored(db, await storeArtifact(db, Buffer.fr
 test('a copy that is written to is noticed by its reader, and fetched again for the next', async () => {
   const copy = await cached('bursts');
   await watchingCopy(copy, async (isIntact) => {
-    expect(await isIntact()).toBe(true);
+    expect(isIntact()).toBe(true);
     // The file system's clock moves in ticks.
-    await waitFor(async () => (writeFileSync(copy.path, 'BURSTS'), !(await isIntact())));
+    await waitFor(async () => (writeFileSync(copy.path, 'BURSTS'), !isIntact()));
     expect(readFileSync((await cached('bursts')).path, 'utf8')).toBe('bursts');
-    expect(await isIntact()).toBe(false);
+    expect(isIntact()).toBe(false);
   });
 });
 
@@ -28,7 +28,7 @@ test('emptying the cache harms no reader', async () => {
   const copy = await cached('more bursts');
   await watchingCopy(copy, async (isIntact) => {
     rmSync(copy.path);
-    expect(await isIntact()).toBe(true);
+    expect(isIntact()).toBe(true);
   });
   expect(existsSync((await cached('more bursts')).path)).toBe(true);
 });

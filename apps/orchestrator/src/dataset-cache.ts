@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { createReadStream, existsSync, type Stats } from 'node:fs';
-import { mkdir, open, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { closeSync, createReadStream, existsSync, fstatSync, openSync, statSync, type Stats } from 'node:fs';
+import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { writeDataset, type BurstSource } from '@radioprint/datasets';
@@ -42,11 +42,11 @@ function addFile(write: (path: string) => Promise<string>): Promise<CachedDatase
   });
 }
 
-const statIfPresent = (path: string) => stat(path).catch(() => undefined);
+const statIfPresent = (path: string) => statSync(path, { throwIfNoEntry: false });
 
 async function intactCopy(hash: string): Promise<CheckedDataset | undefined> {
   const path = join(cacheFolder(), hash);
-  const file = await statIfPresent(path);
+  const file = statIfPresent(path);
   if (!file) return undefined;
   const digest = createHash('sha256');
   await pipeline(createReadStream(path, { highWaterMark: 1 << 20 }), digest);
@@ -97,7 +97,7 @@ async function download(db: Database, hash: string): Promise<void> {
 const sameContent = (a: Stats, b: Stats) => a.ino === b.ino && a.size === b.size && a.mtimeMs === b.mtimeMs;
 
 async function checkCopy(db: Database, hash: string, earlier?: CheckedDataset): Promise<CheckedDataset> {
-  const file = earlier && (await statIfPresent(earlier.path));
+  const file = earlier && statIfPresent(earlier.path);
   if (file && sameContent(file, earlier.file) && file.ctimeMs === earlier.file.ctimeMs) return earlier;
   const copy = (await intactCopy(hash)) ?? (await download(db, hash).then(() => intactCopy(hash)));
   if (copy) return copy;
@@ -117,12 +117,12 @@ export function cacheStored(db: Database, hash: string): Promise<CheckedDataset>
 /** Lends a test of whether the copy has been written to since its check. Deleting or replacing it harms no reader. */
 export async function watchingCopy<Result>(
   { path, file }: CheckedDataset,
-  use: (isIntact: () => Promise<boolean>) => Promise<Result>,
+  use: (isIntact: () => boolean) => Promise<Result>,
 ): Promise<Result> {
-  const handle = await open(path);
+  const descriptor = openSync(path, 'r');
   try {
-    return await use(async () => sameContent(await handle.stat(), file));
+    return await use(() => sameContent(fstatSync(descriptor), file));
   } finally {
-    await handle.close();
+    closeSync(descriptor);
   }
 }

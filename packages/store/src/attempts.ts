@@ -6,7 +6,7 @@ import { WHOLE_SPEC } from './recipes.js';
 import type { Delivery } from './reconcile.js';
 import { STUDIES_WANTING_TASK } from './schedule.js';
 import { FINISHED, FOLLOW_INPUT } from './settle.js';
-import { query, secondsFromNow, sql, storable, type Sql } from './sql.js';
+import { query, secondsFromNow, sql, storable, UNFLUSHED, type Sql } from './sql.js';
 
 // A task may be tried many times, but only the attempt whose token it holds can change it.
 
@@ -43,7 +43,10 @@ export interface TaskResult {
 export const isHeldBy = ({ key, token }: Claim) =>
   sql`key = ${key} AND status = 'running' AND attempt_token = ${token}::uuid`;
 
-/** Returns nothing when the delivery is out of date, or when no active study wants the task. */
+/**
+ * Returns nothing when the delivery is out of date, or when no active study wants the task. If a crash of Postgres undoes
+ * the claim, its token is unknown, and so the attempt is lost like any other.
+ */
 export async function claimTask(
   db: Database,
   { key, deliveries }: Pick<Delivery, 'key' | 'deliveries'>,
@@ -65,7 +68,7 @@ export async function claimTask(
     SELECT key, attempt_token AS token, kind, ${WHOLE_SPEC} AS spec, dataset_hash AS "datasetHash",
       (SELECT coalesce(jsonb_object_agg(role, hash), '{}') FROM task_artifact WHERE task_key = input_key) AS inputs,
       (SELECT hash FROM task_artifact WHERE task_key = key AND role = 'checkpoint') AS checkpoint
-    FROM claimed`,
+    FROM claimed WHERE ${UNFLUSHED}`,
   );
   return task;
 }

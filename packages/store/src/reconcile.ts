@@ -2,7 +2,7 @@ import type { Database } from './database.js';
 import { LOCKS } from './locks.js';
 import { STUDIES_WANTING_TASK, STUDY_IS_ACTIVE } from './schedule.js';
 import { settleTasks } from './settle.js';
-import { query, secondsFromNow, sql } from './sql.js';
+import { query, secondsFromNow, sql, UNFLUSHED } from './sql.js';
 
 /** A task in the queue. The queue holds nothing else, so it can be erased and filled again at any time. */
 export interface Delivery {
@@ -54,7 +54,7 @@ export function releaseTasks(db: Database, queue: string): Promise<Delivery[]> {
         WHERE free.status = 'ready'))
       RETURNING ${DELIVERY}
     )
-    SELECT released.* FROM released, chosen ORDER BY array_position(keys, key)`,
+    SELECT released.* FROM released, chosen WHERE ${UNFLUSHED} ORDER BY array_position(keys, key)`,
   );
 }
 

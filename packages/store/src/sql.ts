@@ -8,6 +8,9 @@ export const { sql } = Prisma;
 
 export const secondsFromNow = (seconds: number | Sql) => sql`clock_timestamp() + make_interval(secs => ${seconds})`;
 
+/** A true condition that spares its statement the wait for the disk. Only for changes that a crash may safely undo. */
+export const UNFLUSHED = sql`set_config('synchronous_commit', 'off', true) IS NOT NULL`;
+
 /** A dying process may write anything, but text in Postgres cannot hold a NUL. */
 export const storable = (text?: string | null) => text?.replaceAll('\0', '\uFFFD') ?? null;
 

@@ -23,8 +23,13 @@ async function record(context: WorkerContext, end: AttemptEnd, write: () => Prom
   return { outcome: 'lost', reason };
 }
 
-/** Computes a claimed task, and records how that ended. */
-export async function attemptTask(context: WorkerContext, pool: SlotPool, assignment: Assignment): Promise<AttemptEnd> {
+/** Computes a claimed task, and records how that ended. From `onResult` on, it has no use for its slot. */
+export async function attemptTask(
+  context: WorkerContext,
+  pool: SlotPool,
+  assignment: Assignment,
+  onResult: () => void,
+): Promise<AttemptEnd> {
   const { db } = context;
   const { task, slot, lease } = assignment;
   const handBack = (end: AttemptEnd) => record(context, end, () => handBackTask(db, task, end.reason));
@@ -61,6 +66,7 @@ export async function attemptTask(context: WorkerContext, pool: SlotPool, assign
   const answer = await compute(context, assignment).catch((error: unknown) => failureOf(error, 'chance'));
   switch (answer.type) {
     case 'result':
+      onResult();
       return commit(answer.result);
     case 'failure':
       return fail(answer);

@@ -33,14 +33,14 @@ async function fetchInputs(context: WorkerContext, { spec, datasetHash, inputs, 
 }
 
 /** Stores checkpoints in order while the training goes on. One that is overtaken before its turn is dropped. */
-function checkpointWriter(context: WorkerContext, task: ClaimedTask, isIntact: () => Promise<boolean>) {
+function checkpointWriter(context: WorkerContext, task: ClaimedTask, isIntact: () => boolean) {
   const { db, log, onTrouble } = context;
   let newest: Uint8Array | undefined;
   let writing = Promise.resolve();
   async function writeNewest(): Promise<void> {
     const bytes = newest;
     newest = undefined;
-    if (!bytes || !(await isIntact()) || !(await persist(context, () => saveCheckpoint(db, task, bytes)))) return;
+    if (!bytes || !isIntact() || !(await persist(context, () => saveCheckpoint(db, task, bytes)))) return;
     log.debug({ event: 'checkpoint', task: task.key, bytes: bytes.length }, 'Stored a checkpoint.');
   }
   return {
@@ -93,7 +93,7 @@ export async function compute(
       }),
     );
     await checkpoints.flush();
-    if (await isIntact()) return answer;
+    if (isIntact()) return answer;
     // It may keep embeddings of the damaged bursts.
     await child.kill();
     return { type: 'tainted' };

@@ -9,16 +9,17 @@ const LOOK_EVERY_SECONDS = 1;
 export interface Dispatch {
   lanes: Lane[];
   pool: SlotPool;
-  /** Rings when a slot is freed, or a job may have come. */
+  /** Rings when a slot is freed, an attempt ends, or a job may have come. */
   bell: Bell;
   stopping: AbortSignal;
   isPaused: () => boolean;
-  /** Takes a slot at once, and resolves when it has given it back. */
+  isIdle: () => boolean;
+  /** Takes a slot at once, and resolves when the attempt is over. */
   work: (lane: Lane, job: TakenJob) => Promise<void>;
 }
 
 /** Takes a job whenever a slot is free, from each lane in turn. */
-export async function dispatch({ lanes, pool, bell, stopping, isPaused, work }: Dispatch): Promise<void> {
+export async function dispatch({ lanes, pool, bell, stopping, isPaused, isIdle, work }: Dispatch): Promise<void> {
   let turns = lanes;
   while (!stopping.aborted) {
     const lane = pool.hasRoom && !isPaused() ? turns.find(({ empty }) => !empty) : undefined;
@@ -29,7 +30,7 @@ export async function dispatch({ lanes, pool, bell, stopping, isPaused, work }: 
     turns = [...turns.filter((other) => other !== lane), lane];
     const job = await lane.take();
     if (job?.exclusive) {
-      while (pool.busy > 0) await bell.wait(LOOK_EVERY_SECONDS);
+      while (!isIdle()) await bell.wait(LOOK_EVERY_SECONDS);
       await work(lane, job);
     } else if (job) {
       void work(lane, job);

@@ -13,6 +13,8 @@ import { Redis } from 'ioredis';
 import type { WorkerContext } from './context.js';
 import { within } from './waiting.js';
 
+/** The queue can be rebuilt, so it need not wait for the disk. A worker that freezes must not keep it locked. */
+const POSTGRES_OPTIONS = '-c synchronous_commit=off -c jit=off -c idle_in_transaction_session_timeout=20s';
 const ANSWER_SECONDS = 10;
 /** A signal that a job has come can be lost, or go to a worker that has no room. Then this is the delay. */
 const WAIT_SECONDS = 1;
@@ -43,9 +45,7 @@ function connect({ db, settings, onTrouble }: WorkerContext, name: string) {
     IQueueBackend,
     object
   >;
-  const connection = url
-    ? { url }
-    : { connectionString: db.url, migrate: true, max: 2, idle_in_transaction_session_timeout: 20_000 };
+  const connection = url ? { url } : { connectionString: db.url, migrate: true, max: 2, options: POSTGRES_OPTIONS };
   const timers = { lockDuration: settings.lease * 1000, stalledInterval: Math.ceil((settings.lease * 1000) / 3) };
   const producer = new Queue(name, { connection }, backend).on('error', onTrouble);
   const consumer = new Worker<Delivery, null, string, IQueueBackend>(name, null, { connection, ...timers }, backend);

@@ -43,6 +43,8 @@ export class Worker {
   private readonly brake: Brake;
   private readonly pool: SlotPool;
   private readonly lanes: Lane[];
+  /** Being claimed, computed or recorded. */
+  private attempts = 0;
   private beating?: Promise<void>;
 
   private constructor(
@@ -73,7 +75,8 @@ export class Worker {
     for (const lane of lanes) void lane.reconciler.run();
     void watchVersions(context);
     const isPaused = () => brake.pausedBecause !== null;
-    void dispatch({ lanes, pool, bell, stopping: context.stopping, isPaused, work: worker.work.bind(worker) });
+    const isIdle = () => worker.attempts === 0;
+    void dispatch({ lanes, pool, bell, stopping: context.stopping, isPaused, isIdle, work: worker.work.bind(worker) });
     return worker;
   }
 
@@ -94,11 +97,22 @@ export class Worker {
   }
 
   private work(lane: Lane, job: TakenJob): Promise<void> {
-    const slot = this.pool.take(lane.engine);
-    const attempted = this.attempt(lane, job, slot)
+    let slot: Slot | undefined = this.pool.take(lane.engine);
+    const freeSlot = () => {
+      if (slot) this.pool.give(slot);
+      slot = undefined;
+    };
+    // The next task is computed while this one's result is stored, unless results are piling up.
+    const onResult = () => {
+      if (this.attempts < 2 * this.pool.size) freeSlot();
+    };
+    this.attempts++;
+    const attempted = this.attempt(lane, job, slot, onResult)
       .catch(this.context.onTrouble)
       .then(() => {
-        this.pool.give(slot);
+        this.attempts--;
+        freeSlot();
+        this.bell.ring();
         lane.noteEnd();
       });
     const acknowledged = attempted.then(() => job.acknowledge());
@@ -107,7 +121,7 @@ export class Worker {
     return attempted;
   }
 
-  private async attempt(lane: Lane, job: TakenJob, slot: Slot): Promise<void> {
+  private async attempt(lane: Lane, job: TakenJob, slot: Slot, onResult: () => void): Promise<void> {
     const { db, settings, log, stopping } = this.context;
     if (stopping.aborted) return;
     const claimant = { host: hostname(), pid: process.pid, codeVersion: CODE_VERSION, leaseSeconds: settings.lease };
@@ -119,7 +133,7 @@ export class Worker {
     log.debug({ event: 'started', ...facts }, 'Started a task.');
     const startedAt = performance.now();
     const end = await this.heartbeat.holding(task, (lease) =>
-      attemptTask(this.context, this.pool, { task, engine: lane.engine, slot, lease }),
+      attemptTask(this.context, this.pool, { task, engine: lane.engine, slot, lease }, onResult),
     );
     const { outcome, reason, suspect } = end;
     const seconds = Math.round(performance.now() - startedAt) / 1000;
