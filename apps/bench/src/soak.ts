@@ -15,7 +15,9 @@ function parseCount(text: string): number {
   throw new InvalidArgumentError('Give a whole number from 1 to 999999.');
 }
 
-function soakOn(backend: Backend, expected: Results, { faults, seed }: Options): Promise<void> {
+function soakOn(backend: Backend, expected: Results, options: Options): Promise<void> {
+  const { seed } = options;
+  const faults = Math.ceil(options.faults / options.backend.length);
   const choices = faultsOn(backend);
   const random = new Random([seed, backend]);
   const drawn = Array.from({ length: faults }, () => choices[random.integer(choices.length)]);
@@ -40,7 +42,7 @@ function fail(error: unknown): void {
 
 await new Command('npm run soak --')
   .description('Inflicts random faults on a local cluster, and checks every study against an undisturbed one.')
-  .option('--faults <count>', 'on each backend', parseCount, 200)
+  .option('--faults <count>', 'in all, shared among the backends', parseCount, 200)
   .option('--seed <number>', 'fixes the order of the faults', parseCount, 1)
   .addOption(new Option('--backend <names...>', 'where the queue is').choices(BACKENDS).default(BACKENDS))
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))

@@ -58,6 +58,8 @@ async function steadyState({ prisma }: Database, slots: number, seconds: number)
 const slots64 = onEachBackend('percent busy', Math.min, async (cluster) => {
   const { db } = cluster;
   await submitWaiting(db, 'huge', 100_000, metricsOnly(1));
+  // Otherwise the submission would still be going to disk during the measurement.
+  await db.pool.query('CHECKPOINT');
   await startWaitingWorkers(cluster, 4, 16);
   const { computing } = await steadyState(db, 64, 30);
   const small = await submitWaiting(db, 'small', 10, metricsOnly(1));

@@ -36,12 +36,11 @@ const duringTraining =
   };
 
 const atCommit =
-  (commit: Parameters<typeof freezeAtCommit>[1], strike: (drill: Drill, caught: Caught) => Promise<unknown>): Strike =>
+  (commit: Parameters<typeof freezeAtCommit>[1], strike: (drill: Drill, caught: Caught) => Promise<boolean>): Strike =>
   async (drill) => {
     await drill.keepWorking();
     const caught = await freezeAtCommit(drill, commit);
-    if (caught) await strike(drill, caught);
-    return caught !== undefined;
+    return caught !== undefined && strike(drill, caught);
   };
 
 const whileQueued =
@@ -72,14 +71,20 @@ async function terminateWorker(drill: Drill, caught: Caught): Promise<boolean> {
   return (await outcomeOf(drill, caught)) === 'interrupted';
 }
 
-async function wakeAfterRerun({ db }: Drill, { worker, taskKey }: Caught): Promise<void> {
+async function wakeAfterRerun({ db }: Drill, { worker, taskKey }: Caught): Promise<boolean> {
   await until('another worker to do the task', () =>
     db.prisma.task.count({ where: { key: taskKey, status: 'succeeded' } }),
   );
   const linesBefore = worker.lines.length;
   worker.signal('SIGCONT');
   await worker.says('its commit was refused', linesBefore);
+  return true;
 }
+
+const killFrozen = (expected: 'lost' | 'succeeded') => async (drill: Drill, caught: Caught) => {
+  await drill.replace(caught.worker);
+  return (await outcomeOf(drill, caught)) === expected;
+};
 
 /** The file keeps its size and its index, so nothing but a hash or a timestamp can tell. */
 async function corruptCache(drill: Drill, caught: Caught): Promise<boolean> {
@@ -161,15 +166,12 @@ export const FAULTS: readonly Fault[] = [
   { name: 'kill -9 of the submitter', strike: killSubmitter },
   {
     name: 'a crash between artifact and commit',
-    strike: atCommit('is cut off', (drill, { worker }) => drill.replace(worker)),
+    strike: atCommit('is cut off', killFrozen('lost')),
   },
   { name: 'the same study submitted twice at once', strike: submitTwice },
   {
     name: 'a crash between commit and acknowledgement',
-    strike: atCommit('arrives', async (drill, caught) => {
-      assert.equal(await outcomeOf(drill, caught), 'succeeded');
-      await drill.replace(caught.worker);
-    }),
+    strike: atCommit('arrives', killFrozen('succeeded')),
   },
   { name: 'a full cache disk', strike: fillCacheDisk },
   { name: 'SIGTERM to a worker', strike: duringTraining(terminateWorker) },

@@ -31,9 +31,12 @@ export interface Caught {
   taskKey: string;
 }
 
-/** The attempts that the workers have in hand. */
+/** The attempts that the workers have in hand, oldest first. */
 export async function attemptsInHand(drill: Drill, kind?: 'train'): Promise<Caught[]> {
-  const attempts = await drill.db.prisma.attempt.findMany({ where: { outcome: null, task: { kind } } });
+  const attempts = await drill.db.prisma.attempt.findMany({
+    where: { outcome: null, task: { kind } },
+    orderBy: { startedAt: 'asc' },
+  });
   return attempts.flatMap(({ pid, token, taskKey }) => {
     const worker = drill.workers.find((candidate) => candidate.pid === pid);
     return worker ? [{ worker, token, taskKey }] : [];
@@ -49,11 +52,11 @@ export function freezeAtCommit(drill: Drill, commit: 'arrives' | 'is cut off'): 
     drill.whileWorking('a commit', async () => {
       const commits = (await blocked()).filter(({ table }) => table === 'metric');
       for (const caught of await attemptsInHand(drill)) {
-        const connection = commits.find(({ name }) => name === caught.worker.name);
-        if (!connection) continue;
+        const connections = commits.filter(({ name }) => name === caught.worker.name);
+        if (connections.length === 0) continue;
         caught.worker.signal('SIGSTOP');
-        if (commit === 'is cut off') {
-          await drill.db.prisma.$queryRaw`SELECT pg_terminate_backend(${connection.backend}::int, 60000)`;
+        for (const { backend } of commit === 'is cut off' ? connections : []) {
+          await drill.db.prisma.$queryRaw`SELECT pg_terminate_backend(${backend}::int, 60000)`;
         }
         return caught;
       }

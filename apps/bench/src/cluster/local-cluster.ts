@@ -31,6 +31,7 @@ export class LocalCluster {
   ) {}
 
   static async start(backend: Backend): Promise<LocalCluster> {
+    if (process.platform !== 'linux') throw new InputError('A local cluster needs Linux.');
     if (backend === 'redis' && !hasRedis()) throw new InputError('redis-server is not installed.');
     const folder = mkdtempSync(join(tmpdir(), 'radioprint-cluster-'));
     const cluster = new LocalCluster(backend, folder, await openDatabase({ home: folder }));
@@ -42,8 +43,8 @@ export class LocalCluster {
     return cluster;
   }
 
-  private launch(command: string[], environment: NodeJS.ProcessEnv = {}): Program {
-    const program = new Program(command, environment);
+  private launch(command: string[], environment: NodeJS.ProcessEnv = {}, wrapper?: string[]): Program {
+    const program = new Program(command, environment, wrapper);
     this.programs.push(program);
     return program;
   }
@@ -58,15 +59,19 @@ export class LocalCluster {
   }
 
   /** Starts `radioprint` with these arguments, as the user `name`, inside `wrapper` if there is one. */
-  command(name: string, args: string[], wrapper: string[] = []): Program {
-    return this.launch([...wrapper, process.execPath, COMMAND, ...args], {
-      DATABASE_URL: this.db.url,
-      REDIS_URL: this.redis ? `redis://:${this.redis.password}@127.0.0.1:${this.redis.port}` : '',
-      RADIOPRINT_HOME: join(this.folder, name),
-      RADIOPRINT_TENSORFLOW: '',
-      RADIOPRINT_LOG_LEVEL: 'info',
-      PGAPPNAME: name,
-    });
+  command(name: string, args: string[], wrapper?: string[]): Program {
+    return this.launch(
+      [process.execPath, COMMAND, ...args],
+      {
+        DATABASE_URL: this.db.url,
+        REDIS_URL: this.redis ? `redis://:${this.redis.password}@127.0.0.1:${this.redis.port}` : '',
+        RADIOPRINT_HOME: join(this.folder, name),
+        RADIOPRINT_TENSORFLOW: '',
+        RADIOPRINT_LOG_LEVEL: 'info',
+        PGAPPNAME: name,
+      },
+      wrapper,
+    );
   }
 
   /** Returns the file's path. */

@@ -29,8 +29,15 @@ export class Program {
   readonly ended: Promise<unknown>;
   private readonly child: ChildProcess;
 
-  constructor([command, ...args]: string[], environment: NodeJS.ProcessEnv) {
-    this.child = spawn(command, args, { env: { ...process.env, ...environment }, stdio: ['ignore', 'pipe', 'pipe'] });
+  /** It dies with this process, however that ends. Linux only. */
+  constructor(program: string[], environment: NodeJS.ProcessEnv, wrapper: string[] = []) {
+    const [command, ...args] = [...wrapper, 'setpriv', '--pdeathsig', 'KILL', ...program];
+    this.child = spawn(command, args, {
+      env: { ...process.env, ...environment },
+      stdio: ['ignore', 'pipe', 'pipe'],
+      // A busy Linux shares its cores among sessions, and a cluster in a single one would starve.
+      detached: true,
+    });
     for (const output of [this.child.stdout!, this.child.stderr!]) {
       createInterface(output).on('line', (line) => this.lines.push(line));
     }
