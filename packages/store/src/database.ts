@@ -1,10 +1,11 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import { InputError, messageOf } from '@radioprint/core';
-import pg from 'pg';
+import type pg from 'pg';
 import { attachEmbeddedServer, type Attachment } from './embedded/attach.js';
 import { PrismaClient, type Prisma } from './generated/client.js';
 import { LOCKS } from './locks.js';
 import { migrate } from './migrate.js';
+import { openPool } from './pool.js';
 
 export type DatabaseLocation = { url: string } | { home: string };
 
@@ -18,24 +19,16 @@ export interface Database {
 
 export type Transaction = Prisma.TransactionClient;
 
+/** The pool throws a malformed address at once, which this turns into a rejection. */
+const greet = async (pool: pg.Pool) => await pool.query('SELECT 1');
+
 /** Connects and migrates. With `home`, the embedded server is started if need be, and stopped by its last user. */
 export async function openDatabase(location: DatabaseLocation): Promise<Database> {
   const server: Attachment =
     'url' in location
       ? { url: location.url, detach: () => Promise.resolve() }
       : await attachEmbeddedServer(location.home);
-  const pool = new pg.Pool({
-    connectionString: server.url,
-    max: 8,
-    connectionTimeoutMillis: 60_000,
-    // Without probes, a query to a machine that has lost power would wait for ever.
-    keepAlive: true,
-    keepAliveInitialDelayMillis: 10_000,
-    // Compiling a scheduling statement takes a hundred times as long as running it.
-    options: '-c jit=off',
-  });
-  // A connection that breaks fails its query, and the pool replaces it. Unheard, the event would end the process.
-  pool.on('error', () => undefined).on('connect', (client) => client.on('error', () => undefined));
+  const pool = openPool(server.url, 8);
   const prisma = new PrismaClient({
     adapter: new PrismaPg(pool),
     transactionOptions: { maxWait: 60_000, timeout: 600_000 },
@@ -46,7 +39,12 @@ export async function openDatabase(location: DatabaseLocation): Promise<Database
     await server.detach();
   };
   try {
-    await pool.query('SELECT 1').catch((error: NodeJS.ErrnoException) => {
+    await greet(pool).catch((error: NodeJS.ErrnoException) => {
+      if (error.code === 'ERR_INVALID_URL') {
+        throw new InputError(
+          'DATABASE_URL is not an address such as postgresql://user:password@host/name. Percent-encode a password.',
+        );
+      }
       throw new InputError(`Cannot connect to the database: ${messageOf(error) || error.code}. Check DATABASE_URL.`);
     });
     await migrate(pool);

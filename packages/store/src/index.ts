@@ -25,6 +25,7 @@ export {
   type DatabaseLocation,
 } from './database.js';
 export { addDataset, deleteDataset, findDataset, listDatasets } from './datasets.js';
+export { openPool } from './pool.js';
 export { crashEmbeddedServer } from './embedded/attach.js';
 export { freePort } from './embedded/server.js';
 export type { Study } from './generated/client.js';

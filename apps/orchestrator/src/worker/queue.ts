@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { InputError, messageOf } from '@radioprint/core';
-import type { Delivery } from '@radioprint/store';
+import { openPool, type Delivery } from '@radioprint/store';
 import {
   createPostgresBackend,
   createRedisBackend,
   Queue,
+  runMigrations,
   Worker,
   type BackendFactory,
   type IQueueBackend,
@@ -13,8 +14,6 @@ import { Redis } from 'ioredis';
 import type { WorkerContext } from './context.js';
 import { within } from './waiting.js';
 
-/** The queue can be rebuilt, so it need not wait for the disk. A worker that freezes must not keep it locked. */
-const POSTGRES_OPTIONS = '-c synchronous_commit=off -c jit=off -c idle_in_transaction_session_timeout=20s';
 const ANSWER_SECONDS = 10;
 /** A signal that a job has come can be lost, or go to a worker that has no room. Then this is the delay. */
 const WAIT_SECONDS = 1;
@@ -24,7 +23,7 @@ export async function checkRedis(): Promise<void> {
   const url = process.env.REDIS_URL;
   if (!url) return;
   if (!/^rediss?:\/\//.test(url) || !URL.canParse(url)) {
-    throw new InputError('REDIS_URL is not an address such as redis://:password@host:6379.');
+    throw new InputError('REDIS_URL is not an address such as redis://:password@host:6379. Percent-encode a password.');
   }
   const redis = new Redis(url, { lazyConnect: true, retryStrategy: () => null, commandTimeout: ANSWER_SECONDS * 1000 });
   let cause: unknown;
@@ -33,29 +32,47 @@ export async function checkRedis(): Promise<void> {
     await redis.connect();
     await redis.ping();
   } catch (error) {
-    throw new InputError(`Cannot connect to Redis: ${messageOf(cause ?? error)}. Check REDIS_URL.`);
+    throw new InputError(`Cannot connect to Redis: ${messageOf(cause ?? error).replace(/\.$/, '')}. Check REDIS_URL.`);
   } finally {
     redis.disconnect();
   }
 }
 
-function connect({ db, settings, onTrouble }: WorkerContext, name: string) {
+/** BullMQ's own pools leave some errors of a broken connection unheard, which ends the process. So it gets one of ours. */
+async function postgresConnection(url: string) {
+  // The queue can be rebuilt, so it need not wait for the disk. A worker that freezes must not keep it locked.
+  const settings = { search_path: 'bullmq', synchronous_commit: 'off', idle_in_transaction_session_timeout: '20s' };
+  const pool = openPool(url, 4, settings);
+  try {
+    const client = await pool.connect();
+    await runMigrations(client).finally(() => client.release());
+    return pool;
+  } catch (error) {
+    await pool.end();
+    throw error;
+  }
+}
+
+async function connect({ db, settings, onTrouble }: WorkerContext, name: string) {
   const url = process.env.REDIS_URL;
-  const backend = (url ? createRedisBackend : createPostgresBackend) as unknown as BackendFactory<
+  const pool = url ? undefined : await postgresConnection(db.url);
+  const connection = pool ?? { url };
+  const backend = (pool ? createPostgresBackend : createRedisBackend) as unknown as BackendFactory<
     IQueueBackend,
     object
   >;
-  const connection = url ? { url } : { connectionString: db.url, migrate: true, max: 2, options: POSTGRES_OPTIONS };
   const timers = { lockDuration: settings.lease * 1000, stalledInterval: Math.ceil((settings.lease * 1000) / 3) };
   const producer = new Queue(name, { connection }, backend).on('error', onTrouble);
   const consumer = new Worker<Delivery, null, string, IQueueBackend>(name, null, { connection, ...timers }, backend);
-  consumer.on('error', onTrouble);
-  const ready = Promise.all([producer.waitUntilReady(), consumer.waitUntilReady()]).then(() =>
-    consumer.startStalledCheckTimer(),
-  );
-  const close = () => Promise.allSettled([consumer.close(true), producer.close()]);
-  return { producer, consumer, ready, close };
+  consumer.on('error', onTrouble).startStalledCheckTimer().catch(onTrouble);
+  async function close(): Promise<void> {
+    await Promise.allSettled([consumer.close(true), producer.close()]);
+    await pool?.end();
+  }
+  return { producer, consumer, close };
 }
+
+type Link = Awaited<ReturnType<typeof connect>>;
 
 export interface TakenJob extends Delivery {
   /** Removes the job. If that is lost, the job comes round again and finds that its task has moved on. */
@@ -67,7 +84,7 @@ export interface TakenJob extends Delivery {
  * serve several queues, and a job that was taken with no slot for it would wait while other workers idle.
  */
 export class TaskQueue {
-  private link?: ReturnType<typeof connect>;
+  private link?: Promise<Link>;
   private closed = false;
   private answeredAt = -Infinity;
 
@@ -82,22 +99,23 @@ export class TaskQueue {
   }
 
   /** Any failure drops the connections. Making them anew also rebuilds a schema that was erased. */
-  private async use<Result>(call: (link: ReturnType<typeof connect>) => Promise<Result>): Promise<Result> {
+  private async use<Result>(call: (link: Link) => Promise<Result>): Promise<Result> {
     if (this.closed) throw new Error('The queue is closed.');
     const link = (this.link ??= connect(this.context, `radioprint-${this.installation}-${this.name}`));
     try {
-      const result = await within(
-        ANSWER_SECONDS,
-        'The queue',
-        link.ready.then(() => call(link)),
-      );
+      const result = await within(ANSWER_SECONDS, 'The queue', link.then(call));
       this.answeredAt = performance.now();
       return result;
     } catch (error) {
-      if (this.link === link) this.link = undefined;
-      void link.close();
+      if (this.link === link) void this.disconnect();
       throw error;
     }
+  }
+
+  private async disconnect(): Promise<void> {
+    const { link } = this;
+    this.link = undefined;
+    await link?.then(({ close }) => close()).catch(() => undefined);
   }
 
   /** Adds those that the queue does not hold already. */
@@ -140,6 +158,6 @@ export class TaskQueue {
 
   async close(): Promise<void> {
     this.closed = true;
-    await this.link?.close();
+    await this.disconnect();
   }
 }
