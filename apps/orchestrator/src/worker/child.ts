@@ -1,5 +1,6 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
+import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '@radioprint/core';
 import { engineEnvironment, isOutOfMemory, type EngineName } from '@radioprint/engine';
 import { radioprintHome } from '../home.js';
@@ -30,6 +31,7 @@ export class Child {
     const noPasswords = { DATABASE_URL: undefined, REDIS_URL: undefined, PGPASSWORD: undefined };
     this.process = fork(program, [engine, settings.devices.kind, `${process.pid}`], {
       env: { ...process.env, ...noPasswords, ...engineEnvironment(engine, radioprintHome()), ...place.environment },
+      execArgv: [...process.execArgv, '--expose-gc'],
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
       // Ctrl-C is for the worker, which hands the task back. It must not look like a crash.
@@ -73,7 +75,7 @@ export class Child {
   private async endAfter(failure: Failure): Promise<Failure> {
     if (failure.blame === 'input') return failure;
     await this.kill();
-    const output = this.errorOutput.trim();
+    const output = stripVTControlCharacters(this.errorOutput).trim();
     return output ? { ...failure, reason: `${failure.reason} Its error output: ${output}` } : failure;
   }
 

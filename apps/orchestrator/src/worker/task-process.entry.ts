@@ -13,6 +13,8 @@ new Worker(WATCHDOG, { eval: true }).unref();
 process.on('disconnect', () => process.exit());
 
 const send = (message: ChildMessage) => new Promise<void>((resolve) => process.send!(message, () => resolve()));
+const COLLECT_EVERY_MS = 10_000;
+let collectedAt = performance.now();
 let engine: Engine | undefined;
 let stopping: AbortController | undefined;
 
@@ -34,9 +36,19 @@ async function answer(request?: TaskRequest): Promise<Answer> {
   }
 }
 
+/** V8 lets dead arrays pile up over hundreds of tasks, and a machine has a process like this on every core. */
+function collectGarbage(): void {
+  if (performance.now() - collectedAt < COLLECT_EVERY_MS) return;
+  globalThis.gc?.();
+  collectedAt = performance.now();
+}
+
 process.on('message', (message: WorkerMessage) => {
   if (message.type === 'stop') stopping?.abort();
-  else void answer(message.type === 'task' ? message.request : undefined).then(send);
+  else
+    void answer(message.type === 'task' ? message.request : undefined)
+      .then(send)
+      .then(collectGarbage);
 });
 // Slurm and systemd signal every process of a job, and not the worker alone.
 for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stopping?.abort());

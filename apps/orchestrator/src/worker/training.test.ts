@@ -81,6 +81,13 @@ describe('bad input', () => {
     [['cancel', 'nothing'], /no study "nothing"/],
   ])('%j', expectRefusal);
 
+  test('a password that is not percent-encoded', async () => {
+    environment.DATABASE_URL = cli.db.url.replace('@', 'secret#/@');
+    await expectRefusal(['status'], /DATABASE_URL.*Percent-encode/).finally(
+      () => (environment.DATABASE_URL = cli.db.url),
+    );
+  });
+
   test('a port that is taken, and a Redis that is none', async () => {
     const taken = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
     await once(taken, 'listening');
