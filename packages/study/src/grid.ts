@@ -70,17 +70,22 @@ export function checkGridSize(cells: number, repeats: number): void {
   );
 }
 
-/** Checks a study, with `overrides` laid over it in turn, and lists its cells. It reads no dataset. */
+const cellSettingsOf = (layer: Tree): Tree =>
+  Object.fromEntries(Object.entries(layer).filter(([key]) => key !== 'variants' && !(key in headerSchema.shape)));
+
+/** Checks a study, with `overrides` laid over each of its variants in turn, and lists its cells. It reads no dataset. */
 export function expandGrid(study: Tree, overrides: Tree[] = [], defaultName = 'study'): Grid {
-  const definition = [study, ...overrides].map(respell).reduce(applyLayer, {});
-  const { name = defaultName, description, repeats, keep, variants, ...base } = definition;
+  const layers = [study, ...overrides].map(respell);
+  const definition = layers.reduce(applyLayer, {});
+  const { name = defaultName, description, repeats, keep, variants } = definition;
+  const [written, ...set] = layers.map(cellSettingsOf);
   const header = check(headerSchema, { name, description, repeats, keep });
 
   const axes = new Set<string>(variants ? ['variant'] : []);
   const branches = (isTree(variants) ? Object.entries(variants) : [[undefined, {}] as const]).map(
     ([variant, changes]) => ({
       variant,
-      choices: choicesOf(applyLayer(base, changes as Tree), '', axes),
+      choices: choicesOf([written, changes as Tree, ...set].reduce(applyLayer, {}), '', axes),
     }),
   );
   checkGridSize(

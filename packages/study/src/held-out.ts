@@ -23,7 +23,9 @@ export function heldOutShare(
   if (enough !== undefined) return enough;
 
   const count = countHeldOut(shares.at(-1)!);
-  const asked = detector.falseRejectRate ? `detector.falseRejectRate ${detector.falseRejectRate}` : 'detector.fence';
+  const asked = detector.falseRejectRate
+    ? `detector.falseRejectRate ${detector.falseRejectRate} takes ${needed}`
+    : 'detector.fence, which method: recommended sets, takes';
   const source = split.validation === undefined ? 'half of the training side' : `split.validation ${split.validation}`;
   const lowest = Math.ceil(1e4 / (count + 1)) / 1e4;
   const fixes = [
@@ -31,8 +33,7 @@ export function heldOutShare(
     ...(count > 0 ? [`set detector.falseRejectRate to ${lowest} or more`] : []),
   ];
   throw new InputError(
-    `${asked} takes ${needed} held-out bursts of authorized transmitters, but ${source} gives ${count}. ` +
-      `${fixes.join(', or ')}.`,
+    `${asked} held-out bursts of authorized transmitters, but ${source} gives ${count}. ` + `${fixes.join(', or ')}.`,
   );
 }
 

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { canonicalJson } from './tree.js';
 
 /** Raise this whenever a change alters any task's result, so that stored results are not reused for the new code. */
@@ -7,5 +7,5 @@ export const COMPUTATION_VERSION = 1;
 /** SHA-256 of the parts, whatever the order of their keys. */
 export function keyOf(...parts: unknown[]): string {
   const text = parts.map((part) => (typeof part === 'object' ? canonicalJson(part) : JSON.stringify(part))).join(',');
-  return createHash('sha256').update(text).digest('hex');
+  return hash('sha256', text);
 }

@@ -30,3 +30,10 @@ test('it is refused where it would change nothing', () => {
 test.each(['best', '[recommended, paper]', '3'])('method: %s is refused', (method) => {
   expect(() => cellsOf(`${DATA}method: ${method}`)).toThrow(/expected recommended.*variants/);
 });
+
+test('--set reaches every variant, and a variant that it names alone', () => {
+  const both = `${OWN}variants: { own: { loss: aam, training.epochs: 9 }, new: { method: recommended } }`;
+  const epochsWith = (assignment) => cellsOf(both, assignment).map(({ training }) => training.epochs);
+  expect(epochsWith('training.epochs=2')).toEqual([2, 2]);
+  expect(epochsWith('variants.new.training.epochs=2')).toEqual([9, 2]);
+});

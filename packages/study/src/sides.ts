@@ -82,9 +82,30 @@ function criterionOf(dataset: DatasetIndex, by: string): string {
   return criterion;
 }
 
-/** Whether a repeat can leave a side empty that another repeat fills. */
+/**
+ * Holds out whole values, such as a day, where a transmitter trains on several. Its held-out bursts then differ from the
+ * training ones as the test's do, which a calibrated threshold depends on.
+ */
+function holdOutByColumn(column: Column, share: number, random: Random): Divide {
+  const order = random.shuffle([...column.values.keys()]);
+  return (groups, own) => {
+    const present = new Set(groups.map((group) => column.codes[group[0]]));
+    if (present.size < 2) return cut(own.shuffle(groups), 1 - share);
+    const held = new Set(
+      cut(
+        order.filter((code) => present.has(code)),
+        1 - share,
+      )[1],
+    );
+    const isHeld = (group: Group) => held.has(column.codes[group[0]]);
+    return [groups.filter((group) => !isHeld(group)), groups.filter(isHeld)];
+  };
+}
+
+/** Whether the sizes of a transmitter's sides depend on the repeat. */
 export function drawsColumnValues(dataset: DatasetIndex, split: SplitSettings): boolean {
-  return !['random', 'order'].includes(criterionOf(dataset, split.by)) && !split.trainOn && !split.testOn;
+  if (['random', 'order'].includes(criterionOf(dataset, split.by))) return false;
+  return Boolean(split.validation) || !(split.trainOn ?? split.testOn);
 }
 
 /** Divides each transmitter's bursts with a stream of its own, so its sides are the same whoever is authorized. */
@@ -96,22 +117,26 @@ export function sidesOfTransmitters(
 ): (transmitter: string) => Sides {
   const by = criterionOf(dataset, split.by);
   const random = new Random([seed, repeat, 'split']);
-  let divide: Divide;
+  const { validation: heldShare = 0 } = split;
+  let divide: Divide, holdOut: Divide;
   if (by === 'random' || by === 'order') {
     if (split.trainOn || split.testOn) {
       throw new InputError(`split.trainOn and split.testOn list a column's values. Name that column in split.by.`);
     }
-    divide = (groups, own) => cut(by === 'random' ? own.shuffle([...groups]) : groups, split.train);
+    const keeping =
+      (share: number): Divide =>
+      (groups, own) =>
+        cut(by === 'random' ? own.shuffle([...groups]) : groups, share);
+    [divide, holdOut] = [keeping(split.train), keeping(1 - heldShare)];
   } else {
     divide = divideByColumn(dataset, dataset.columns[by], split, random);
+    holdOut = holdOutByColumn(dataset.columns[by], heldShare, new Random([seed, repeat, 'held out']));
   }
 
   return (transmitter) => {
     const own = random.derive(transmitter);
     const [trainingSide, test] = divide(groupsOf(dataset).get(transmitter) ?? [], own);
-    const [train, validation] = split.validation
-      ? cut(by === 'order' ? trainingSide : own.shuffle(trainingSide), 1 - split.validation)
-      : [trainingSide, []];
+    const [train, validation] = heldShare ? holdOut(trainingSide, own) : [trainingSide, []];
     return { train: train.flat(), validation: validation.flat(), test: test.flat() };
   };
 }

@@ -56,7 +56,8 @@ function respellValue(value: unknown, here: Vocabulary, path: string, depth: num
     const key = findFolded(first, here.keys.keys());
     if (!key) throw unknownKey(first, path, [...here.keys.keys()]);
     if (key in respelt && rest.length === 0) throw new InputError(`${joinPath(path, key)} is given twice.`);
-    const nested = rest.length > 0 ? { [rest.join('.')]: field } : field;
+    const under = (keys: string[]) => (keys.length > 0 ? { [keys.join('.')]: field } : field);
+    const nested = key === 'variants' && rest.length > 0 ? { [rest[0]]: under(rest.slice(1)) } : under(rest);
     respelt = overlay(respelt, {
       [key]:
         key === 'variants'

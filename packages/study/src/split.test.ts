@@ -96,6 +96,16 @@ describe('by a column', () => {
     expect([split.train, split.test].map((part) => valuesIn(crossed.columns.day, part))).toEqual([train, test]);
   });
 
+  test('a whole day is held out of several, and some bursts of a single one', () => {
+    const daysOf = (lists) => {
+      const split = draw(crossed, { authorized: 3, by: 'day', validation: 0.2, ...lists });
+      return [split.train, split.validation].map((part) => valuesIn(crossed.columns.day, part));
+    };
+    const [trained, held] = daysOf({ testOn: ['d0'] });
+    expect([held.length, [...trained, ...held].sort()]).toEqual([1, ['d1', 'd2', 'd3']]);
+    expect(daysOf({ trainOn: ['d0'] })).toEqual([['d0'], ['d0']]);
+  });
+
   test.each(['day', 'recording'])('drawn values of %s are on one side only, and every transmitter trains', (by) => {
     const drawn = new Set();
     for (let repeat = 0; repeat < 10; repeat++) {

@@ -34,7 +34,8 @@ export function checkSides(roles: Roles, split: SplitSettings, sizesOf: (transmi
   }
   if (roles.authorized.every((name) => sizesOf(name).test === 0)) {
     throw new InputError(
-      `Split by ${split.by}, no authorized transmitter has a test burst. Change split.by, split.testOn or split.transmitters.`,
+      `Split by ${split.by}, no authorized transmitter has a test burst. Change split.by, split.testOn or split.transmitters. ` +
+        'If each file is one long capture, import it again with --window or --detect.',
     );
   }
   if (roles.validationUnknowns.length > 0 && !split.validation) {
