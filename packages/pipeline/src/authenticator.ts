@@ -10,7 +10,7 @@ import {
   type Embeddings,
   type FittedDetector,
 } from '@radioprint/openset';
-import type { Split } from '@radioprint/study';
+import { keyOf, type Split } from '@radioprint/study';
 import type { SplitEmbeddings } from './embed.js';
 
 /** All that turns a network's output into a decision. It survives JSON exactly. */
@@ -32,6 +32,9 @@ function stack(top: Matrix, bottom: Matrix): Matrix {
 const withHead = (ovaHead: OvaHead | undefined, embeddings: Embeddings): Embeddings =>
   ovaHead ? { ...embeddings, ovaLogits: ovaLogits(ovaHead, embeddings.features) } : embeddings;
 
+/** The head does not depend on the threshold, so a sweep of thresholds on the same embeddings fits it once. */
+const fittedHeads = new WeakMap<Embeddings, { key: string; outliers: Embeddings; head: OvaHead }>();
+
 /** Stage two of Huang et al. Its types keep the test bursts out of its reach. */
 export async function fitAuthenticator(
   engine: Engine,
@@ -44,7 +47,13 @@ export async function fitAuthenticator(
   let ovaHead: OvaHead | undefined;
   if (settings.kind === 'ova' && settings.mode === 'frozen') {
     const labels = Int32Array.from([...split.train.labels, ...split.outliers.labels]);
-    ovaHead = await fitOvaHead(engine, stack(train.features, outliers.features), labels, classes);
+    const key = keyOf(engine.name, engine.device, labels.join());
+    const known = fittedHeads.get(train);
+    ovaHead =
+      known?.key === key && known.outliers === outliers
+        ? known.head
+        : await fitOvaHead(engine, stack(train.features, outliers.features), labels, classes);
+    fittedHeads.set(train, { key, outliers, head: ovaHead });
   }
   // Only calibration scores any burst during the fit.
   const scoringHead = calibrationOf(settings) && ovaHead;

@@ -37,6 +37,12 @@ export async function evaluateDetector(
     for (const [name, value] of Object.entries(held)) metrics[`validation.${name}`] = value;
   }
   const warnings = [...authenticator.detector.warnings];
+  // Well past what sampling alone explains.
+  const [asked, measured] = [settings.falseRejectRate, metrics.falseRejectRate.value];
+  if (asked && measured && measured > 2 * asked + 0.1)
+    warnings.push(
+      'Far more genuine bursts were rejected than asked for: the test bursts differ from the held-out ones.',
+    );
   if (authenticator.ovaHead?.converged === false) warnings.push('The one-vs-all head did not converge.');
   const confusion = confusionMatrix(split.test.labels, detections.labels, classes);
   return { authenticator, detections, metrics, confusion, warnings };
