@@ -155,7 +155,9 @@ function classWarnings(counts: Record<string, number>): string[] {
   const warnings = [];
   if (names.length === 1) warnings.push('There is one transmitter only, so none is left to play the unknown.');
   if (tiny.length > 0) {
-    warnings.push(`Fewer than ${FEW_BURSTS} bursts, too few to train and test on, for ${listSome(tiny)}.`);
+    warnings.push(
+      `Fewer than ${FEW_BURSTS} bursts, too few to train and test on, for ${listSome(tiny)}. --window or --detect cuts up a long capture.`,
+    );
   }
   return warnings;
 }

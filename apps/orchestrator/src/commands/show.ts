@@ -1,5 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { deserializeModel } from '@radioprint/models';
 import { artifactsOf, findRun, streamArtifact, studyLabel, type Database, type StoredRun } from '@radioprint/store';
 import { embeddingsKey, type TaskSpec } from '@radioprint/study';
 import { withDatabase } from '../connection.js';
@@ -27,6 +29,11 @@ async function describeRun(db: Database, { id, evaluation, training }: StoredRun
   const artifactLists = [training.key, evaluation.key, embeddingsKey(training.key, splitKey)].map((key) =>
     artifactsOf(db, key),
   );
+  const artifacts = Object.fromEntries((await Promise.all(artifactLists)).flatMap((hashes) => Object.entries(hashes)));
+  const chosen = recipe.network.kind === 'auto' &&
+    artifacts.weights && {
+      chosenNetwork: deserializeModel(await buffer(streamArtifact(db, artifacts.weights))).spec.network,
+    };
   return {
     id,
     status: evaluation.status,
@@ -35,7 +42,7 @@ async function describeRun(db: Database, { id, evaluation, training }: StoredRun
     studies: [...new Set(evaluation.runs.map((run) => studyLabel(run.cell.study)))],
     simulated: evaluation.runs.some((run) => 'simulate' in (run.cell.settings as { dataset: object }).dataset),
     datasetHash: evaluation.datasetHash,
-    settings: { ...recipe, detector },
+    settings: { ...recipe, ...chosen, detector },
     repeat,
     ...roles,
     metrics: Object.fromEntries(evaluation.metrics.map(({ name, value }) => [name, value])),
@@ -43,7 +50,7 @@ async function describeRun(db: Database, { id, evaluation, training }: StoredRun
     confusion: evaluation.confusion as number[][] | null,
     curve: training.epochs.map(({ epoch, loss, accuracy, learningRate }) => ({ epoch, loss, accuracy, learningRate })),
     provenance: { training: provenanceOf(training), evaluation: provenanceOf(evaluation) },
-    artifacts: Object.fromEntries((await Promise.all(artifactLists)).flatMap((artifacts) => Object.entries(artifacts))),
+    artifacts,
   };
 }
 

@@ -10,4 +10,4 @@ export interface Network {
 export const unlessIq: Network['misfit'] = (shape) =>
   shape.length === 2 && shape[1] === 2
     ? undefined
-    : 'it takes I/Q bursts of shape [samples, 2]. Use I/Q data, or the network adsb-cnn for ADS-B tensors of shape [32, 32, 3]';
+    : 'it takes I/Q bursts of shape [samples, 2]. Use the network adsb-cnn for ADS-B tensors of shape [32, 32, 3], or give the messages as I/Q: simulate them with representation: iq, or import them with --adsb --length 1024';

@@ -39,6 +39,8 @@ export interface FittedMahalanobis extends Pick<Settings, 'kind' | 'vectors'> {
   readonly warnings: string[];
 }
 
+const FEW_BURSTS = 5;
+
 function whiteningsOf(members: Float32Array[][], n: number, { pooling, shrinkage }: Settings): PackedMatrix[] {
   const scatter = (rows: Float32Array[]) => (rows.length > 0 ? scatterOf(rows, meanOf(rows)) : new Float64Array(n * n));
   const total = members.reduce((count, rows) => count + rows.length, 0);
@@ -58,6 +60,11 @@ const detector: Detector<Settings, FittedMahalanobis> = {
     const members = vectors === 'unit' ? raw.map((rows) => rows.map(unitVector)) : raw;
     const means = members.map((rows) => (rows.length > 0 ? Array.from(meanOf(rows)) : null));
     const dimensions = features.cols;
+    const small = members.filter((rows) => rows.length > 0 && rows.length < FEW_BURSTS).length;
+    if (small > 0)
+      warnings.push(
+        `${small} of ${classes} classes are fitted on fewer than ${FEW_BURSTS} bursts; expect false rejects.`,
+      );
     return { kind, vectors, dimensions, means, whitenings: whiteningsOf(members, dimensions, settings), warnings };
   },
   detect({ vectors, dimensions, means, whitenings }, { features, logits }) {

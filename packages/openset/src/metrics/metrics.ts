@@ -21,9 +21,9 @@ export type MetricName = (typeof METRIC_NAMES)[number];
 /** A metric that the test set cannot define carries the reason, and is never 0. */
 export type MetricValue = { value: number } | { value: null; reason: string };
 
-const NO_BURSTS = 'there are no test bursts';
-const NO_UNKNOWN = 'no test burst is from an unknown transmitter';
-const NO_AUTHORIZED = 'no test burst is from an authorized transmitter';
+const NO_BURSTS = 'there are no bursts to score';
+const NO_UNKNOWN = 'no scored burst is from an unknown transmitter';
+const NO_AUTHORIZED = 'no scored burst is from an authorized transmitter';
 
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 const ratio = (part: number, whole: number, reason: string): MetricValue =>

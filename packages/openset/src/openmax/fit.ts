@@ -124,7 +124,7 @@ function describeWeaknesses(classes: (OpenMaxClass | null)[], unusable: number, 
   if (small > 0) {
     const effect =
       tail === 'adaptive'
-        ? 'too few for OpenMAX to keep 99% of them; expect more false rejects'
+        ? 'too few for OpenMAX to keep 99% of them; expect more false rejects unless falseRejectRate is set'
         : 'so their OpenMAX tail is the whole class; choose a smaller tail';
     warnings.push(`${small} of ${classes.length} classes are fitted on fewer than ${wanted} bursts, ${effect}.`);
   }
