@@ -14,19 +14,21 @@ from pytorch_models import Model, channels_first
 torch.set_num_threads(1)
 
 
-def make_epoch(spec, batch, steps, fused=False, channels_last=False, onednn=True, compiled=False):
-    model = Model(spec, as_images=channels_last)
-    bursts = channels_first(torch.randn(batch * steps, *spec["inputShape"]), as_images=channels_last).contiguous()
-    labels = torch.randint(spec["classes"], (len(bursts),))
+def make_epoch(spec, batch, steps, device, fused=False, channels_last=False, onednn=True, compiled=False):
+    model = Model(spec, as_images=channels_last).to(device)
+    bursts = channels_first(torch.randn(batch * steps, *spec["inputShape"], device=device), as_images=channels_last).contiguous()
+    labels = torch.randint(spec["classes"], (len(bursts),), device=device)
     if channels_last:
         model, bursts = model.to(memory_format=torch.channels_last), bursts.contiguous(memory_format=torch.channels_last)
     optimizer = torch.optim.Adam(model.parameters(), lr=1e-4, fused=fused)
-    forward = torch.compile(model) if compiled else model
+    # On a GPU these small steps are bound by kernel launches, which CUDA graphs remove.
+    mode = "reduce-overhead" if device == "cuda" else "default"
+    forward = torch.compile(model, mode=mode) if compiled else model
 
     def epoch():
         torch.backends.mkldnn.enabled = onednn
         total_loss, correct = 0, 0
-        for rows in torch.randperm(len(bursts)).view(steps, batch):
+        for rows in torch.randperm(len(bursts), device=device).view(steps, batch):
             optimizer.zero_grad()
             loss, _, logits = forward(bursts[rows], labels[rows])
             loss.backward()
@@ -38,26 +40,27 @@ def make_epoch(spec, batch, steps, fused=False, channels_last=False, onednn=True
     return epoch
 
 
-def fastest(spec, batch, steps, candidates):
-    epochs = [make_epoch(spec, batch, steps, **options) for options in candidates]
+def fastest(job, candidates):
+    epochs = [make_epoch(**job, **options) for options in candidates]
     rounds = [[timed(epoch) for epoch in epochs] for _ in range(4)]
     best = min(range(len(epochs)), key=lambda i: min(times[i] for times in rounds))
     return candidates[best], epochs[best]
 
 
-def prepare(spec, batch, steps, tune):
+def prepare(tune, **job):
     """Chooses the set-up, and names it."""
     global run_epoch, steps_per_epoch
-    options, steps_per_epoch = {}, steps
+    options, steps_per_epoch = {}, job["steps"]
     if tune:
-        eager = [dict(fused=True, channels_last=a, onednn=b) for a, b in itertools.product([False, True], repeat=2)]
-        options, run_epoch = fastest(spec, batch, steps, eager)
+        onednn = [False, True] if job["device"] == "cpu" else [False]
+        eager = [dict(fused=True, channels_last=a, onednn=b) for a, b in itertools.product([False, True], onednn)]
+        options, run_epoch = fastest(job, eager)
         try:
-            options, run_epoch = fastest(spec, batch, steps, [options, {**options, "compiled": True}])
+            options, run_epoch = fastest(job, [options, {**options, "compiled": True}])
         except torch._dynamo.exc.BackendCompilerFailed as error:
             print(f"torch.compile was left out: {str(error).splitlines()[0]}")
     else:
-        run_epoch = make_epoch(spec, batch, steps)
+        run_epoch = make_epoch(**job)
     return ", ".join([f"PyTorch {torch.__version__}", *(name for name, is_on in options.items() if is_on)])
 
 

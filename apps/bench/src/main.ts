@@ -1,9 +1,10 @@
 import { InputError, messageOf } from '@radioprint/core';
 import { Argument, Command } from 'commander';
 import type { Measurement } from './benchmark.js';
-import { BENCHMARKS } from './registry.js';
+import { BENCHMARKS, GPU_BENCHMARKS } from './registry.js';
 
-const NAMES = Object.keys(BENCHMARKS);
+const BY_NAME = { ...BENCHMARKS, ...GPU_BENCHMARKS };
+const NAMES = Object.keys(BY_NAME);
 const NAME_WIDTH = Math.max(...NAMES.map((name) => name.length));
 
 const rounded = (value: number | string) => (typeof value === 'number' ? String(Number(value.toPrecision(3))) : value);
@@ -23,9 +24,9 @@ function describe(name: string, { ours, peer, unit, speedup, details = {} }: Mea
 /** A benchmark that fails does not stop the others. */
 async function run(names: string[], { json }: { json?: boolean }): Promise<void> {
   const results = [];
-  for (const name of names.length > 0 ? names : NAMES) {
+  for (const name of names.length > 0 ? names : Object.keys(BENCHMARKS)) {
     try {
-      const measurement = await BENCHMARKS[name]();
+      const measurement = await BY_NAME[name]();
       results.push({ name, ...measurement });
       (json ? process.stderr : process.stdout).write(`${describe(name, measurement)}\n`);
     } catch (error) {
@@ -38,7 +39,7 @@ async function run(names: string[], { json }: { json?: boolean }): Promise<void>
 
 await new Command('npm run bench --')
   .description('Times radioprint beside its peers, taking turns, and prints medians and ratios.')
-  .addArgument(new Argument('[names...]', 'the benchmarks to run; all by default').choices(NAMES))
+  .addArgument(new Argument('[names...]', 'the benchmarks to run; by default, all that need no GPU').choices(NAMES))
   .option('--json', 'print the results as JSON')
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
   .action(run)

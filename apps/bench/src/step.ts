@@ -23,11 +23,12 @@ function noise(rows: number, cols: number): TrainingData {
 /**
  * One training step with AAMSoftmax on one thread, beside PyTorch. Both sides time an epoch of `steps` steps of their
  * real loop: shuffling, gathering batches, dropout, forward, backward, Adam, and the running loss and accuracy.
+ * With `onGpu`, ours runs on WebGPU and PyTorch on CUDA.
  */
 export function stepBenchmark(
   network: NetworkSettings,
   inputShape: number[],
-  { batch, steps }: { batch: number; steps: number },
+  { batch, steps, onGpu = false }: { batch: number; steps: number; onGpu?: boolean },
 ): Benchmark {
   return async () => {
     const spec: ModelSpec = {
@@ -38,7 +39,8 @@ export function stepBenchmark(
       jointOva: false,
     };
     const data = noise(batch * steps, sizeOf(inputShape));
-    const engine = await createEngine({ name: 'onnx', device: 'cpu', threads: 1 });
+    const engine = await createEngine({ name: 'onnx', device: onGpu ? 'webgpu' : 'cpu', threads: 1 });
+    const job = { spec, batch, steps, device: onGpu ? 'cuda' : 'cpu' };
 
     // The first epoch also draws the weights, so the second is the one timed.
     async function ours(): Promise<number> {
@@ -56,8 +58,8 @@ export function stepBenchmark(
         withPython(
           'step.py',
           async (tuned) => {
-            await stock.call('prepare', { spec, batch, steps, tune: false });
-            const setUp = await tuned.call<string>('prepare', { spec, batch, steps, tune: true });
+            await stock.call('prepare', { ...job, tune: false });
+            const setUp = await tuned.call<string>('prepare', { ...job, tune: true });
             const times = await interleave({
               ours,
               tuned: () => tuned.call('step_time'),
