@@ -54,9 +54,14 @@ async function describeRun(db: Database, { id, evaluation, training }: StoredRun
   };
 }
 
+function valueText(value: unknown): string {
+  if (value instanceof Date) return value.toISOString();
+  return JSON.stringify(typeof value === 'number' ? Number(value.toFixed(3)) : value);
+}
+
 const fieldsText = (fields: object) =>
   Object.entries(fields)
-    .map(([key, value]) => `${key}: ${value instanceof Date ? value.toISOString() : JSON.stringify(value)}`)
+    .map(([key, value]) => `${key}: ${valueText(value)}`)
     .join(', ');
 
 function printRun(run: Awaited<ReturnType<typeof describeRun>>): void {

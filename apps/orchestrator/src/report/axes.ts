@@ -5,7 +5,8 @@ export const sectionOf = (axis: string) => axis.split('.')[0];
 export function valueText(value: unknown): string {
   if (value === undefined) return '';
   if (Array.isArray(value)) return value.map(valueText).join(', ') || 'none';
-  if (typeof value !== 'object' || value === null) return String(value as string | number | boolean | null);
+  if (typeof value === 'string') return value;
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value);
   const { kind, ...fields } = value as AxisValues;
   const named = Object.entries(fields).map(([key, field]) => `${key}=${valueText(field)}`);
   return [valueText(kind), ...named].join(' ').trim();
