@@ -23,6 +23,7 @@ export function addClusterCommands(program: Command): void {
     .description('store a study for the workers, and return')
     .addOption(priorityOption())
     .option('--exclusive', 'give each task a worker to itself, for timing')
+    .option('--no-exclusive', 'undo that')
     .action(lazily(submission, 'submit'));
   program
     .command('worker')

@@ -3,6 +3,11 @@ import { radioprintHome } from './home.js';
 
 export type Connect = () => Promise<Database>;
 
+export const servicesInUse = () => ({
+  location: process.env.DATABASE_URL ? 'DATABASE_URL' : `embedded, in ${radioprintHome()}`,
+  queue: process.env.REDIS_URL ? 'Redis' : 'Postgres',
+});
+
 /** Connects only if `work` asks to, so that bad input is refused without starting a server. */
 export async function withConnection<Result>(work: (connect: Connect) => Promise<Result>): Promise<Result> {
   let opening: Promise<Database> | undefined;

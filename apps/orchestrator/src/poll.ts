@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '@radioprint/core';
+import { InputError, messageOf } from '@radioprint/core';
 import { tolerateOutages, type Database } from '@radioprint/store';
 import { note } from './output.js';
 
@@ -24,7 +24,7 @@ export async function poll<Value, Verdict>(
       tolerate = undefined;
     } catch (error) {
       // The embedded server is started again only by the next command.
-      if (!process.env.DATABASE_URL) throw error;
+      if (!process.env.DATABASE_URL || error instanceof InputError) throw error;
       if (!tolerate) note(`Waiting for the database: ${messageOf(error).trim()}`);
       await (tolerate ??= tolerateOutages(db))(error);
     }

@@ -6,6 +6,7 @@ import { PrismaClient, type Prisma } from './generated/client.js';
 import { LOCKS } from './locks.js';
 import { migrate } from './migrate.js';
 import { openPool } from './pool.js';
+import type { Statements } from './sql.js';
 
 export type DatabaseLocation = { url: string } | { home: string };
 
@@ -19,11 +20,16 @@ export interface Database {
 
 export type Transaction = Prisma.TransactionClient;
 
+const MALFORMED_URL =
+  'DATABASE_URL is not an address such as postgresql://user:password@host/name. Percent-encode a password.';
+
 /** The pool throws a malformed address at once, which this turns into a rejection. */
 const greet = async (pool: pg.Pool) => await pool.query('SELECT 1');
 
 /** Connects and migrates. With `home`, the embedded server is started if need be, and stopped by its last user. */
 export async function openDatabase(location: DatabaseLocation): Promise<Database> {
+  // The driver would read anything else as a socket's or database's name, and repeat it, password and all, in an error.
+  if ('url' in location && !/^postgres(ql)?:\/\//i.test(location.url)) throw new InputError(MALFORMED_URL);
   const server: Attachment =
     'url' in location
       ? { url: location.url, detach: () => Promise.resolve() }
@@ -40,11 +46,7 @@ export async function openDatabase(location: DatabaseLocation): Promise<Database
   };
   try {
     await greet(pool).catch((error: NodeJS.ErrnoException) => {
-      if (error.code === 'ERR_INVALID_URL') {
-        throw new InputError(
-          'DATABASE_URL is not an address such as postgresql://user:password@host/name. Percent-encode a password.',
-        );
-      }
+      if (error.code === 'ERR_INVALID_URL') throw new InputError(MALFORMED_URL);
       throw new InputError(`Cannot connect to the database: ${messageOf(error) || error.code}. Check DATABASE_URL.`);
     });
     await migrate(pool);
@@ -55,20 +57,32 @@ export async function openDatabase(location: DatabaseLocation): Promise<Database
   return { url: server.url, prisma, pool, close };
 }
 
-/** Studies share tasks and artifacts, so one is added or deleted at a time. */
+/** Studies share tasks and artifacts, so one is added or deleted at a time. A command that falls silent loses its turn. */
+export async function lockCatalogue(tx: Statements): Promise<void> {
+  await tx.$executeRaw`SET LOCAL idle_in_transaction_session_timeout = '120s'`;
+  await tx.$executeRaw`SELECT pg_advisory_xact_lock(${LOCKS.catalogue})`;
+}
+
+export async function isCatalogueLocked({ pool }: Database): Promise<boolean> {
+  return (await pool.query('SELECT WHERE NOT pg_try_advisory_xact_lock($1)', [LOCKS.catalogue])).rowCount === 1;
+}
+
 export function changeCatalogue<Result>(db: Database, change: (tx: Transaction) => Promise<Result>): Promise<Result> {
   return db.prisma.$transaction(async (tx) => {
-    await tx.$executeRaw`SELECT pg_advisory_xact_lock(${LOCKS.catalogue})`;
+    await lockCatalogue(tx);
     return change(tx);
   });
 }
 
 const ERRORS_WHILE_REACHABLE = 3;
+/** As Postgres and Prisma name it. A probe would not show it, because that may get a connection that is open already. */
+const TOO_MANY_CONNECTIONS = ['53300', 'P2037'];
 
 /** For the errors of one piece of work that is being repeated. Throws the third that no outage explains. */
 export function tolerateOutages(db: Database): (error: unknown) => Promise<void> {
   let unexplained = 0;
   return async (error) => {
+    if (TOO_MANY_CONNECTIONS.includes((error as { code?: string }).code ?? '')) return;
     const reachable = await db.pool.query('SELECT 1').catch(() => false);
     if (reachable && ++unexplained === ERRORS_WHILE_REACHABLE) throw error;
   };

@@ -19,6 +19,7 @@ export { collectArtifacts, countUnusedArtifacts, type ArtifactTally } from './co
 export {
   describeDatabase,
   installationId,
+  isCatalogueLocked,
   openDatabase,
   tolerateOutages,
   type Database,
@@ -30,15 +31,25 @@ export { crashEmbeddedServer } from './embedded/attach.js';
 export { freePort } from './embedded/server.js';
 export type { Study } from './generated/client.js';
 export {
+  isContested,
   pendingQueues,
   queuedTasks,
+  releaseDependents,
   releaseTasks,
   settleNextTasks,
   takeRepairTurn,
   type Delivery,
 } from './reconcile.js';
 export { artifactsOf, findRun, readResults, type RunResult, type StoredRun, type StudyResults } from './runs.js';
-export { activeStudyIds, cancelStudy, keepStudyActive, pauseStudy, retryStudy, type Schedule } from './schedule.js';
+export {
+  activeStudyIds,
+  cancelStudy,
+  keepStudyActive,
+  pauseStudy,
+  retryStudy,
+  wasSubmittedWithin,
+  type Schedule,
+} from './schedule.js';
 export {
   countTasks,
   deleteStudies,

@@ -58,6 +58,30 @@ export function releaseTasks(db: Database, queue: string): Promise<Delivery[]> {
   );
 }
 
+const isWaitingIn = (queue: string) =>
+  sql`${STUDY_IS_ACTIVE} AND EXISTS (SELECT FROM study_task WHERE study_id = study.id AND queue = ${queue})`;
+
+/** Whether several studies have tasks left in `queue`. */
+export async function isContested(db: Database, queue: string): Promise<boolean> {
+  return (await query(db, sql`SELECT FROM study WHERE ${isWaitingIn(queue)} LIMIT 2`)).length > 1;
+}
+
+/**
+ * Marks the tasks that waited for `inputKey` as queued, however full `queue` is, and returns them for the caller to put at
+ * its front. Those of a study that another outranks are left to take their turn.
+ */
+export function releaseDependents(db: Database, queue: string, inputKey: string): Promise<Delivery[]> {
+  return query(
+    db,
+    sql`
+    UPDATE task SET status = 'queued', deliveries = deliveries + 1
+    WHERE key = ANY(ARRAY(SELECT key FROM task WHERE input_key = ${inputKey} FOR NO KEY UPDATE SKIP LOCKED))
+      AND status = 'ready' AND queue = ${queue} AND retry_at IS NULL
+      AND EXISTS (${STUDIES_WANTING_TASK} AND priority >= (SELECT max(priority) FROM study WHERE ${isWaitingIn(queue)}))
+    RETURNING ${DELIVERY}`,
+  );
+}
+
 export function queuedTasks(db: Database, queue: string): Promise<Delivery[]> {
   return query(db, sql`SELECT ${DELIVERY} FROM task WHERE status = 'queued' AND queue = ${queue}`);
 }

@@ -66,6 +66,10 @@ export async function pauseStudy(db: Database, studyId: number): Promise<void> {
   await query(db, sql`UPDATE study SET active_until = now() - interval '1 second' WHERE id = ${studyId}`);
 }
 
+export async function wasSubmittedWithin(db: Database, seconds: number): Promise<boolean> {
+  return (await query(db, sql`SELECT FROM study WHERE submitted_at > ${secondsFromNow(-seconds)} LIMIT 1`)).length > 0;
+}
+
 export async function activeStudyIds(db: Database): Promise<Set<number>> {
   const studies = await query<{ id: number }>(db, sql`SELECT id FROM study WHERE ${STUDY_IS_ACTIVE}`);
   return new Set(studies.map((study) => study.id));

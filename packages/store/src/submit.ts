@@ -1,8 +1,7 @@
 import type pg from 'pg';
 import { absentFrom, copyRows, sortedBy, withoutKeyChecks } from './bulk.js';
-import type { Database } from './database.js';
+import { lockCatalogue, type Database } from './database.js';
 import type { Split, Study, TaskKind } from './generated/client.js';
-import { LOCKS } from './locks.js';
 import { insertRecipes, withoutRecipe, type Spec } from './recipes.js';
 import { openStudy, type Schedule } from './schedule.js';
 import { statementsOn } from './sql.js';
@@ -126,7 +125,7 @@ export async function submitStudy(
   schedule: Schedule = {},
 ): Promise<{ study: Study; superseded?: Study }> {
   const [id, currentId] = await inTransaction(db.pool, async (client) => {
-    await client.query('SELECT pg_advisory_xact_lock($1)', [LOCKS.catalogue]);
+    await lockCatalogue(statementsOn(client));
     const { rows: revisions } = await client.query<{ id: number; fingerprint: string }>(
       'SELECT id, fingerprint FROM study WHERE name = $1 ORDER BY submitted_at DESC, id DESC',
       [submission.name],

@@ -9,15 +9,14 @@ import {
   restoreDatabase,
   type ArtifactTally,
 } from '@radioprint/store';
-import { withConnection, withDatabase } from '../connection.js';
-import { cacheFolder, radioprintHome } from '../home.js';
+import { servicesInUse, withConnection, withDatabase } from '../connection.js';
+import { cacheFolder } from '../home.js';
 import { alignColumns, formatBytes, note, plural, print, printJson } from '../output.js';
 
 export function status(options: { format: string }): Promise<void> {
   return withDatabase(async (db) => {
     const summary = {
-      location: process.env.DATABASE_URL ? 'DATABASE_URL' : `embedded, in ${radioprintHome()}`,
-      queue: process.env.REDIS_URL ? 'Redis' : 'Postgres',
+      ...servicesInUse(),
       ...(await describeDatabase(db)),
     };
     if (options.format === 'json') return printJson(summary);

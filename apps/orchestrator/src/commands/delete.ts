@@ -5,6 +5,7 @@ import { deleteDataset, deleteStudies, findRevisions, studyLabel } from '@radiop
 import { withDatabase } from '../connection.js';
 import { cacheFolder } from '../home.js';
 import { note, plural } from '../output.js';
+import { mentionWait } from './submit.js';
 
 async function dropCachedCopies(hashes: string[]): Promise<void> {
   for (const hash of hashes) await rm(join(cacheFolder(), hash), { force: true });
@@ -17,6 +18,7 @@ export function study(reference: string, options: { all?: boolean }): Promise<vo
     if (revisions.length > 1 && !options.all) {
       throw new InputError(`"${reference}" has several revisions: ${labels}. Name one, or add --all.`);
     }
+    await mentionWait(db);
     const { tasks, artifacts } = await deleteStudies(
       db,
       revisions.map((revision) => revision.id),

@@ -113,8 +113,12 @@ export function list(options: { format: string }): Promise<void> {
 
 export function status(reference: string | undefined, options: { format: string; watch?: boolean }): Promise<number> {
   return withDatabase(async (db) => {
+    // Without a name, a study that had stopped before the watch began is not judged.
+    const before = options.watch && reference === undefined ? await statusesOf(db) : [];
+    const past = new Set(before.filter((study) => study.state !== 'running').map(studyLabel));
     const overview = await (options.watch ? watch : overviewOf)(db, reference);
     (options.format === 'json' ? printJson : printOverview)(overview);
-    return options.watch && overview.studies.some((study) => study.state !== 'finished') ? 1 : 0;
+    const hasFailed = (study: Status) => study.state !== 'finished' && !past.has(studyLabel(study));
+    return options.watch && overview.studies.some(hasFailed) ? 1 : 0;
   });
 }

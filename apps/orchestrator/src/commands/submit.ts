@@ -3,6 +3,7 @@ import {
   countTasks,
   findRevisions,
   findStudy,
+  isCatalogueLocked,
   retryStudy,
   storeArtifactFile,
   studyLabel,
@@ -17,9 +18,15 @@ import { note, plural, print } from '../output.js';
 import { progressOf, type Progress } from '../progress.js';
 import { unservedQueues } from '../unserved.js';
 
+export async function mentionWait(db: Database): Promise<void> {
+  if (!(await isCatalogueLocked(db))) return;
+  note('Waiting for another command that is adding or deleting a study. If that one is suspended, resume or end it.');
+}
+
 /** Stores a study and its datasets, and makes it active. */
 export async function storeStudy(db: Database, { plan, datasets }: LoadedStudy, schedule: Schedule): Promise<Study> {
   for (const { hash, path } of datasets) await storeArtifactFile(db, hash, path);
+  await mentionWait(db);
   const { study, superseded } = await submitStudy(db, plan, schedule);
   if (superseded) {
     note(
@@ -48,7 +55,7 @@ async function announce(db: Database, study: Study): Promise<void> {
 
 export function submit(
   reference: string,
-  { set, priority, exclusive = false }: { set: string[]; priority?: number; exclusive?: boolean },
+  { set, priority, exclusive }: { set: string[]; priority?: number; exclusive?: boolean },
 ): Promise<void> {
   return withConnection(async (connect) => {
     const loaded = await loadStudy(reference, set, connect);
@@ -62,6 +69,7 @@ export function submit(
 export function retry(reference: string, { priority }: { priority?: number }): Promise<void> {
   return withDatabase(async (db) => {
     const study = await findStudy(db, reference);
+    await mentionWait(db);
     const failed = await retryStudy(db, study.id, priority);
     if (failed > 0) note(`Trying ${plural(failed, 'failed task')} again.`);
     await announce(db, study);

@@ -3,7 +3,7 @@ import { InputError } from '@radioprint/core';
 import { ENGINE_NAMES } from '@radioprint/engine';
 import { queuesServedBy } from '@radioprint/study';
 import { destination, levels, pino, stdTimeFunctions } from 'pino';
-import { withDatabase } from '../connection.js';
+import { servicesInUse, withDatabase } from '../connection.js';
 import { catchStopSignals } from '../signals.js';
 import { CODE_VERSION } from '../version.js';
 import { defaultSlots, parseDevices } from '../worker/devices.js';
@@ -48,11 +48,12 @@ export async function worker({ device, slots, host, port, ...timings }: Options)
     );
 
     await withDatabase(async (db) => {
-      const signalled = once(catchStopSignals(), 'abort');
+      // Node undoes nohup. A worker whose log goes to a file is meant to outlive its terminal.
+      const signalled = once(catchStopSignals({ ignoreHangUp: !process.stderr.isTTY }), 'abort');
       started = await Worker.start(db, { settings, queues, log, onAttempt: monitor.count });
       const { devices, slots } = started.describe();
       const facts = { version: CODE_VERSION, devices, slots, queues: [...queues.keys()], host, port: monitor.port };
-      log.info({ event: 'ready', ...facts }, 'Waiting for tasks.');
+      log.info({ event: 'ready', ...facts, ...servicesInUse() }, 'Waiting for tasks.');
       await signalled;
       log.info({ event: 'stopping' }, 'Handing tasks back.');
       await started.stop();

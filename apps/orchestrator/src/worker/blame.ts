@@ -1,6 +1,7 @@
 import { InputError, messageOf } from '@radioprint/core';
 import { EngineUnavailableError, isOutOfMemory } from '@radioprint/engine';
 import type { Blame, Failure } from './messages.js';
+import { LateError } from './waiting.js';
 
 const DISK_ERRORS = ['ENOSPC', 'EDQUOT', 'EFBIG', 'EROFS', 'EACCES', 'ENOTDIR', 'EIO'];
 
@@ -13,7 +14,7 @@ function systemCode(error: unknown): string | undefined {
 function blameFor(error: unknown): Blame | undefined {
   // A GPU that is full also fails to start.
   if (isOutOfMemory(error)) return 'memory';
-  if (error instanceof EngineUnavailableError) return 'machine';
+  if (error instanceof EngineUnavailableError || error instanceof LateError) return 'machine';
   const code = systemCode(error);
   if (code) return DISK_ERRORS.includes(code) ? 'machine' : 'chance';
   return error instanceof InputError ? 'input' : undefined;

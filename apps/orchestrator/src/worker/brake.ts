@@ -9,6 +9,7 @@ const LONGEST_PAUSE = 20;
 export class Brake {
   private failures = 0;
   private pauses = 0;
+  private since = -Infinity;
   private until = -Infinity;
   private cause = '';
 
@@ -16,6 +17,15 @@ export class Brake {
 
   get pausedBecause(): string | null {
     return performance.now() < this.until ? this.cause : null;
+  }
+
+  get secondsPaused(): number {
+    return (performance.now() - this.since) / 1000;
+  }
+
+  /** Allows one more try. */
+  resume(): void {
+    this.until = -Infinity;
   }
 
   succeed(): void {
@@ -27,7 +37,8 @@ export class Brake {
     const { settings, log } = this.context;
     if (++this.failures < FAILURES_IN_A_ROW || this.pausedBecause || settings.pause === 0) return;
     const seconds = settings.pause * Math.min(LONGEST_PAUSE, 2 ** this.pauses++);
-    this.until = performance.now() + seconds * 1000;
+    this.since = performance.now();
+    this.until = this.since + seconds * 1000;
     this.cause = `${this.failures} tasks in a row failed. The last: ${reason}`;
     log.warn({ event: 'paused', seconds }, `Pausing for ${formatDuration(seconds)}. ${this.cause}`);
   }

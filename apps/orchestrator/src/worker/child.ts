@@ -10,6 +10,8 @@ import type { Answer, ChildMessage, Failure, WorkerMessage } from './messages.js
 import type { WorkerSettings } from './settings.js';
 
 const KEPT_ERROR_OUTPUT = 2000;
+/** A process that is stuck in a GPU's driver or on a network disk outlives even SIGKILL. */
+const GIVE_UP_AFTER_MS = 5000;
 
 export type Report = Exclude<ChildMessage, Answer>;
 
@@ -18,6 +20,7 @@ export class Child {
   alive = true;
   private readonly process: ChildProcess;
   private readonly closed: Promise<void>;
+  private readonly givenUp = new AbortController();
   private errorOutput = '';
   private causeOfDeath?: string;
   private listener?: (message: ChildMessage) => void;
@@ -41,9 +44,9 @@ export class Child {
     this.process.stderr?.setEncoding('utf8').on('data', (text: string) => {
       this.errorOutput = (this.errorOutput + text).slice(-KEPT_ERROR_OUTPUT);
     });
-    this.closed = once(this.process, 'close')
+    this.closed = once(this.process, 'close', { signal: this.givenUp.signal })
       .then(([code, signal]) => `ended with ${signal ?? `code ${code}`}`)
-      .catch((error: unknown) => `did not start: ${messageOf(error)}`)
+      .catch((error: unknown) => (this.givenUp.signal.aborted ? 'would not end' : `did not start: ${messageOf(error)}`))
       .then((how) => {
         this.alive = false;
         const reason = this.causeOfDeath ?? `The computing process ${how}.`;
@@ -88,6 +91,7 @@ export class Child {
     this.alive = false;
     this.causeOfDeath ??= reason;
     this.process.kill('SIGKILL');
+    setTimeout(() => this.givenUp.abort(), GIVE_UP_AFTER_MS).unref();
     return this.closed;
   }
 }

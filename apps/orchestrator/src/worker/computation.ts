@@ -8,7 +8,7 @@ import type { Lease } from './heartbeat.js';
 import type { Answer, TaskRequest } from './messages.js';
 import { persist } from './persist.js';
 import type { Slot } from './slots.js';
-import { unlessAborted } from './waiting.js';
+import { unlessAborted, within } from './waiting.js';
 
 export interface Assignment {
   task: ClaimedTask;
@@ -79,7 +79,8 @@ export async function compute(
   context: WorkerContext,
   { task, engine, slot, lease }: Assignment,
 ): Promise<Answer | { type: 'tainted' }> {
-  const { dataset, request } = await unlessAborted(lease.recalled.signal, fetchInputs(context, task));
+  const fetched = unlessAborted(lease.lost.signal, unlessAborted(lease.recalled.signal, fetchInputs(context, task)));
+  const { dataset, request } = await within(context.settings.stallTimeout, 'The cache disk or Postgres', fetched);
   return watchingCopy(dataset, async (isIntact) => {
     const child = await slot.childFor(engine);
     const checkpoints = checkpointWriter(context, task, isIntact);

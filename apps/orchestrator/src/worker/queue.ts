@@ -119,13 +119,13 @@ export class TaskQueue {
   }
 
   /** Adds those that the queue does not hold already. */
-  async deliver(deliveries: Delivery[]): Promise<void> {
+  async deliver(deliveries: Delivery[], { first = false } = {}): Promise<void> {
     if (deliveries.length === 0) return;
     // Retries and results live in our tables, so a job is dropped however it ends.
     const jobs = deliveries.map((data) => ({
       name: 'task',
       data,
-      opts: { removeOnComplete: true, removeOnFail: true, jobId: `task-${data.key}-${data.deliveries}` },
+      opts: { lifo: first, removeOnComplete: true, removeOnFail: true, jobId: `task-${data.key}-${data.deliveries}` },
     }));
     await this.use(({ producer }) => producer.addBulk(jobs));
   }

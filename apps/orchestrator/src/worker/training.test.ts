@@ -81,8 +81,12 @@ describe('bad input', () => {
     [['cancel', 'nothing'], /no study "nothing"/],
   ])('%j', expectRefusal);
 
-  test('a password that is not percent-encoded', async () => {
-    environment.DATABASE_URL = cli.db.url.replace('@', 'secret#/@');
+  test.each([
+    ['a password that is not percent-encoded', '@', 'secret#/@'],
+    ['an address with no scheme', /^\w+:/, ''],
+    ['an address with one slash', '//', '/'],
+  ])('%s', async (_, right, wrong) => {
+    environment.DATABASE_URL = cli.db.url.replace(right, wrong);
     await expectRefusal(['status'], /DATABASE_URL.*Percent-encode/).finally(
       () => (environment.DATABASE_URL = cli.db.url),
     );

@@ -41,8 +41,10 @@ export function unlessAborted<Result>(signal: AbortSignal, work: Promise<Result>
   });
 }
 
+export class LateError extends Error {}
+
 export function within<Result>(seconds: number, what: string, work: Promise<Result>): Promise<Result> {
   const late = new AbortController();
-  const timer = setTimeout(() => late.abort(new Error(`${what} did not answer in ${seconds} s.`)), seconds * 1000);
+  const timer = setTimeout(() => late.abort(new LateError(`${what} did not answer in ${seconds} s.`)), seconds * 1000);
   return unlessAborted(late.signal, work).finally(() => clearTimeout(timer));
 }

@@ -1,4 +1,5 @@
-import { writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, jest, test } from '@jest/globals';
@@ -18,11 +19,11 @@ let files = 0;
 const newPath = () => join(cli.folder, `signal-${files++}`);
 const open = (gate) => writeFileSync(gate, '');
 
-/** `specs` maps each task's key to its script, and may name its queue. */
+/** `specs` maps each task's key to its script, and may name its queue and input. */
 async function submit(name, specs, schedule = {}) {
   const datasetHash = await storeArtifact(cli.db, Buffer.from('bursts'));
-  const tasks = Object.entries(specs).map(([key, { queue = queueOf('onnx'), ...spec }]) => {
-    return { key, kind: 'train', queue, spec, datasetHash, estimatedSeconds: 1 };
+  const tasks = Object.entries(specs).map(([key, { queue = queueOf('onnx'), inputKey, ...spec }]) => {
+    return { key, kind: inputKey ? 'evaluate' : 'train', inputKey, queue, spec, datasetHash, estimatedSeconds: 1 };
   });
   const empty = { definition: {}, axes: [], repeats: 1, simulated: true, cells: [], splits: [], runs: [] };
   await submitStudy(cli.db, { ...empty, name, fingerprint: name, tasks }, { detached: true, ...schedule });
@@ -111,6 +112,34 @@ describe('failures', () => {
     expect((await cli.ok('status')).stdout).toContain('Paused: 5 tasks in a row failed');
   });
 
+  test('a new study ends a pause that a faulty one caused', async () => {
+    await submit('faulty', Object.fromEntries([...'abcde'].map((key) => [key, { trouble: 'throw' }])));
+    await (await startWorker('--slots', '1', '--pause', '600')).logged('paused');
+    await submit('sound', { f: {} });
+    await reach('succeeded', 1);
+    expect(await outcomesOf('f')).toEqual(['succeeded']);
+  });
+
+  test('a task whose cache disk hangs is handed back', async () => {
+    await submit('s', { a: {} });
+    const copy = join(cli.home, 'cache', (await cli.db.prisma.task.findFirst()).datasetHash);
+    mkdirSync(join(copy, '..'), { recursive: true });
+    rmSync(copy, { force: true });
+    // Opening a named pipe waits for a writer.
+    execFileSync('mkfifo', [copy]);
+    const declined = await (await startWorker('--slots', '1', '--stall-timeout', '2')).logged('declined');
+    rmSync(copy);
+    expect(declined.msg).toContain('did not answer in 2 s');
+    expect((await outcomesOf('a'))[0]).toBe('interrupted');
+  });
+
+  test('a worker that logs to a file outlives its terminal', async () => {
+    (await startWorker('--slots', '1')).child.kill('SIGHUP');
+    await submit('s', { a: {} });
+    await reach('succeeded', 1);
+    expect(await liveWorkers(cli.db)).toMatchObject([{ pausedBecause: null }]);
+  });
+
   test('a worker takes no task of another computation version, and says why', async () => {
     await submit('s', { later: { queue: 'onnx-v999' }, ours: {} });
     const worker = await startWorker('--slots', '1');
@@ -136,6 +165,18 @@ describe('sharing', () => {
 
     await cli.ok('retry', 'first');
     await reach('succeeded', 3);
+  });
+
+  test.each([0, 100])('a small study of priority %i is evaluated before a large one trains again', async (priority) => {
+    const [first, never] = [newPath(), newPath()];
+    await submit('small', { training: { gate: first }, evaluation: { inputKey: 'training' } }, { priority });
+    await startWorker('--slots', '1');
+    await reach('running', 1);
+    await submit('large', { a: { gate: never }, b: { gate: never } });
+    await reach('queued', 1);
+    open(first);
+    await reach('succeeded', 2);
+    expect(await outcomesOf('evaluation')).toEqual(['succeeded']);
   });
 
   test('an exclusive task waits for the worker to empty, and then has it to itself', async () => {

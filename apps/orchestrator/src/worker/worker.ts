@@ -2,7 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
 import type { EngineName } from '@radioprint/engine';
-import { claimTask, installationId, retireWorker, type ClaimedTask, type Database } from '@radioprint/store';
+import {
+  claimTask,
+  installationId,
+  isContested,
+  retireWorker,
+  wasSubmittedWithin,
+  type ClaimedTask,
+  type Database,
+} from '@radioprint/store';
 import { CODE_VERSION } from '../version.js';
 import { attemptTask, type AttemptEnd } from './attempt.js';
 import { Brake } from './brake.js';
@@ -16,12 +24,14 @@ import { Reconciler } from './reconciler.js';
 import type { WorkerSettings } from './settings.js';
 import { SlotPool, type Slot } from './slots.js';
 import { watchVersions } from './versions.js';
-import { Bell, within } from './waiting.js';
+import { Bell, repeat, within } from './waiting.js';
 
 /** For each step of stopping that needs Postgres or the queue, which may be down. Leases and locks run out anyway. */
 const TIDY_SECONDS = 5;
 
-export type AttemptReport = AttemptEnd & { kind: ClaimedTask['kind']; seconds: number };
+type TaskKind = ClaimedTask['kind'];
+
+export type AttemptReport = AttemptEnd & { kind: TaskKind; seconds: number };
 
 export interface WorkerOptions {
   settings: WorkerSettings;
@@ -74,6 +84,7 @@ export class Worker {
     worker.beating = heartbeat.run();
     for (const lane of lanes) void lane.reconciler.run();
     void watchVersions(context);
+    void repeat({ seconds: 1, signal: context.stopping }, () => worker.resumeForNewStudy().catch(context.onTrouble));
     const isPaused = () => brake.pausedBecause !== null;
     const isIdle = () => worker.attempts === 0;
     void dispatch({ lanes, pool, bell, stopping: context.stopping, isPaused, isIdle, work: worker.work.bind(worker) });
@@ -96,18 +107,31 @@ export class Worker {
     };
   }
 
+  /** The failures may have been a study's and not this machine's, and then must not hold up the next study. */
+  private async resumeForNewStudy(): Promise<void> {
+    const { brake, context } = this;
+    if (brake.pausedBecause && (await wasSubmittedWithin(context.db, brake.secondsPaused))) brake.resume();
+  }
+
   private work(lane: Lane, job: TakenJob): Promise<void> {
     let slot: Slot | undefined = this.pool.take(lane.engine);
     const freeSlot = () => {
       if (slot) this.pool.give(slot);
       slot = undefined;
     };
-    // The next task is computed while this one's result is stored, unless results are piling up.
-    const onResult = () => {
-      if (this.attempts < 2 * this.pool.size) freeSlot();
+    // The next task is computed while this one's result is stored, unless results are piling up, or unless the slot would
+    // go to another study when this training's evaluations are about to need it.
+    const handOn = async (kind: TaskKind) => {
+      const isKept = kind === 'train' && (await isContested(this.context.db, lane.queue.name).catch(() => false));
+      if (!isKept && this.attempts < 2 * this.pool.size) freeSlot();
+      return isKept;
     };
+    let keptForEvaluations: Promise<boolean> | undefined;
     this.attempts++;
-    const attempted = this.attempt(lane, job, slot, onResult)
+    const attempted = this.attempt(lane, job, slot, (kind) => void (keptForEvaluations = handOn(kind)))
+      .then(async () => {
+        if (await keptForEvaluations) await lane.reconciler.expedite(job.key);
+      })
       .catch(this.context.onTrouble)
       .then(() => {
         this.attempts--;
@@ -121,7 +145,7 @@ export class Worker {
     return attempted;
   }
 
-  private async attempt(lane: Lane, job: TakenJob, slot: Slot, onResult: () => void): Promise<void> {
+  private async attempt(lane: Lane, job: TakenJob, slot: Slot, onResult: (kind: TaskKind) => void): Promise<void> {
     const { db, settings, log, stopping } = this.context;
     if (stopping.aborted) return;
     const claimant = { host: hostname(), pid: process.pid, codeVersion: CODE_VERSION, leaseSeconds: settings.lease };
@@ -133,7 +157,7 @@ export class Worker {
     log.debug({ event: 'started', ...facts }, 'Started a task.');
     const startedAt = performance.now();
     const end = await this.heartbeat.holding(task, (lease) =>
-      attemptTask(this.context, this.pool, { task, engine: lane.engine, slot, lease }, onResult),
+      attemptTask(this.context, this.pool, { task, engine: lane.engine, slot, lease }, () => onResult(task.kind)),
     );
     const { outcome, reason, suspect } = end;
     const seconds = Math.round(performance.now() - startedAt) / 1000;
