@@ -1,4 +1,4 @@
-export { burstsToCalibrate } from './calibration/conformal.js';
+export { burstsToCalibrate } from '@radioprint/core';
 export { calibrationOf } from './calibration/settings.js';
 export type { Detections } from './detections.js';
 export type { DetectorContext, Embeddings } from './detectors/detector.js';

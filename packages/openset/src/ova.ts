@@ -1,6 +1,6 @@
-import { InputError, rowOf, type Matrix } from '@radioprint/core';
+import { InputError, isUsable, rowOf, type Matrix } from '@radioprint/core';
 import { checkShape, rejectAll, type Detections } from './detections.js';
-import { argmax, isUsable } from './vectors.js';
+import { argmax } from './vectors.js';
 
 /**
  * The one-vs-all rule: accept the class with the largest logit if its sigmoid reaches `threshold`.

@@ -1,9 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
-import { InputError } from '@radioprint/core';
+import { burstsToCalibrate, conformalThreshold, InputError } from '@radioprint/core';
 import fc from 'fast-check';
-import { burstsToCalibrate, detect, detectorSchema, fitDetector, openSetMetrics } from '../index.js';
+import { detect, detectorSchema, fitDetector, openSetMetrics } from '../index.js';
 import { clusters } from '../testing/data.js';
-import { conformalThreshold } from './conformal.js';
 
 test('whichever of n + 1 scores is the new one, the largest share within the rate is rejected', () => {
   const scores = fc.uniqueArray(fc.integer(), { minLength: 20, maxLength: 120 });

@@ -1,11 +1,8 @@
 // One threshold for each class: a burst is accepted when its score is at most that of its best identity.
+import { conformalThreshold, quantile, trainingThreshold } from '@radioprint/core';
 import { WORST_SCORE, type Detections } from '../detections.js';
-import { conformalThreshold } from './conformal.js';
 
 export const ACCEPTS_NOTHING = -WORST_SCORE;
-
-/** The share of its own training bursts that a class keeps, as in Huang et al. */
-const TRAINING_SHARE = 0.99;
 
 /**
  * What makes the scores of different classes comparable, so that they can be pooled: nothing, subtracting the class's
@@ -22,11 +19,8 @@ export function scoresByClass({ identities, scores }: Detections, labels: Int32A
   return groups.map((group) => Float64Array.from(group).sort());
 }
 
-/** NumPy's `method="higher"`. */
-const quantile = (sorted: Float64Array, share: number) => sorted[Math.ceil(share * (sorted.length - 1))];
-
 export const thresholdsFromTraining = (training: Float64Array[]): number[] =>
-  training.map((scores) => (scores.length > 0 ? quantile(scores, TRAINING_SHARE) : ACCEPTS_NOTHING));
+  training.map((scores) => (scores.length > 0 ? trainingThreshold(scores) : ACCEPTS_NOTHING));
 
 function frameOf(training: Float64Array, alignment: Alignment) {
   if (alignment === 'none') return { origin: 0, unit: 1 };

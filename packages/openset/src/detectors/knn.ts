@@ -1,10 +1,9 @@
-import { matrixFromRows } from '@radioprint/core';
+import { dotRows, matrixFromRows, unitVector } from '@radioprint/core';
 import { z } from 'zod';
 import { falseRejectRate, fence } from '../calibration/settings.js';
 import { checkShape, scoreRows, type Detections } from '../detections.js';
-import { membersOf, unitVector } from '../distances/members.js';
+import { membersOf } from '../distances/members.js';
 import { packMatrix, valuesOf, type PackedMatrix } from '../distances/packed.js';
-import { dotRows } from '../vectors.js';
 import type { Detector, Embeddings } from './detector.js';
 
 const schema = z

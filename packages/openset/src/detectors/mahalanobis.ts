@@ -1,10 +1,10 @@
-import { rowOf } from '@radioprint/core';
+import { meanOf, rowOf, scatterOf, unitVector } from '@radioprint/core';
 import { z } from 'zod';
 import { falseRejectRate, fence } from '../calibration/settings.js';
 import { checkShape, scoreRows } from '../detections.js';
-import { membersOf, unitVector } from '../distances/members.js';
+import { membersOf } from '../distances/members.js';
 import { packMatrix, valuesOf, type PackedMatrix } from '../distances/packed.js';
-import { meanOf, scatterOf, whitenedEnergy, whiteningOf } from '../distances/whitening.js';
+import { whitenedEnergy, whiteningOf } from '../distances/whitening.js';
 import { argmax } from '../vectors.js';
 import type { Detector } from './detector.js';
 

@@ -1,8 +1,8 @@
+import { meanOf, unitVector } from '@radioprint/core';
 import { z } from 'zod';
 import { falseRejectRate } from '../calibration/settings.js';
 import { checkShape, scoreRows } from '../detections.js';
-import { membersOf, unitVector } from '../distances/members.js';
-import { meanOf } from '../distances/whitening.js';
+import { membersOf } from '../distances/members.js';
 import { DISTANCES } from '../openmax/distances.js';
 import { fitPareto, paretoScore, type ParetoTail } from '../pareto.js';
 import type { Detector } from './detector.js';

@@ -1,6 +1,5 @@
-import { InputError, rowOf } from '@radioprint/core';
+import { burstsToCalibrate, checkEnoughBursts, InputError, isFiniteVector, isUsable, rowOf } from '@radioprint/core';
 import { z } from 'zod';
-import { burstsToCalibrate, checkEnoughBursts } from '../calibration/conformal.js';
 import { calibrationOf } from '../calibration/settings.js';
 import {
   ACCEPTS_NOTHING,
@@ -9,7 +8,6 @@ import {
   thresholdsFromTraining,
 } from '../calibration/thresholds.js';
 import { checkLabels, checkShape, WORST_SCORE, type Detections } from '../detections.js';
-import { isFiniteVector, isUsable } from '../vectors.js';
 import type { Detector, DetectorContext, Embeddings } from './detector.js';
 import { energy } from './energy.js';
 import { knn } from './knn.js';

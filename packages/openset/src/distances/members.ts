@@ -1,12 +1,4 @@
-import { rowOf, type Matrix } from '@radioprint/core';
-import { isUsable } from '../vectors.js';
-
-export function unitVector(vector: Float32Array): Float32Array {
-  let energy = 0;
-  for (let i = 0; i < vector.length; i++) energy += vector[i] * vector[i];
-  const length = Math.sqrt(energy);
-  return vector.map((value) => value / length);
-}
+import { isUsable, rowOf, type Matrix } from '@radioprint/core';
 
 /** Each class's vectors, less known outliers and unusable rows, with a warning about any that cannot be fitted. */
 export function membersOf(vectors: Matrix, labels: Int32Array, classes: number) {

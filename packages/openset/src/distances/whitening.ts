@@ -1,25 +1,5 @@
 import { createMatrix, rowOf, type Matrix } from '@radioprint/core';
 
-export function meanOf(vectors: readonly Float32Array[]): Float64Array {
-  const mean = new Float64Array(vectors[0].length);
-  for (const vector of vectors) for (let i = 0; i < mean.length; i++) mean[i] += vector[i];
-  return mean.map((sum) => sum / vectors.length);
-}
-
-/** The lower triangle of Σ (v − mean)(v − mean)ᵀ, in a square array. */
-export function scatterOf(vectors: readonly Float32Array[], mean: Float64Array): Float64Array {
-  const n = mean.length;
-  const scatter = new Float64Array(n * n);
-  const offset = new Float64Array(n);
-  for (const vector of vectors) {
-    for (let i = 0; i < n; i++) {
-      const value = (offset[i] = vector[i] - mean[i]);
-      for (let j = 0, at = i * n; j <= i; j++, at++) scatter[at] += value * offset[j];
-    }
-  }
-  return scatter;
-}
-
 /** Keeps a covariance of identical vectors invertible, so that it accepts those vectors and no others. */
 const LEAST_VARIANCE = 1e-12;
 

@@ -1,9 +1,8 @@
-import { InputError, rowOf, type Matrix } from '@radioprint/core';
+import { InputError, isUsable, meanOf, rowOf, type Matrix } from '@radioprint/core';
 import { z } from 'zod';
 import { checkLabels, checkShape } from '../detections.js';
 import { describeLosses } from '../distances/members.js';
-import { meanOf } from '../distances/whitening.js';
-import { argmax, isUsable } from '../vectors.js';
+import { argmax } from '../vectors.js';
 import { DISTANCES, type DistanceName } from './distances.js';
 import { openMaxSettings, type OpenMaxSettings } from './settings.js';
 import { fitTail, SMALLEST_ADAPTIVE_CLASS, type Tail } from './tail.js';

@@ -1,6 +1,6 @@
-import { createMatrix, InputError, rowOf, type Matrix } from '@radioprint/core';
+import { createMatrix, dotRows, InputError, isFiniteVector, isUsable, rowOf, type Matrix } from '@radioprint/core';
 import { checkShape, rejectAll, WORST_SCORE, type Detections } from '../detections.js';
-import { argmax, dotRows, isFiniteVector, isUsable, softmaxInPlace } from '../vectors.js';
+import { argmax, softmaxInPlace } from '../vectors.js';
 import { DISTANCES } from './distances.js';
 import type { OpenMaxModel } from './fit.js';
 import { outlierProbability, outlierScore } from './tail.js';

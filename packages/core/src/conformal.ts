@@ -1,6 +1,6 @@
 // Split conformal prediction (Vovk, Gammerman and Shafer 2005): a new burst is as likely to hold any rank among n
 // held-out ones, so it scores above the r-th largest of them with probability r / (n + 1).
-import { InputError } from '@radioprint/core';
+import { InputError } from './errors.js';
 
 /** Forgives the rounding of products such as 0.07 × 100. */
 const SLACK = 1e-9;
