@@ -56,7 +56,7 @@ export default defineConfig(
   },
   {
     // These packages also run in a browser.
-    files: ['packages/{core,dsp,openset}/src/**'],
+    files: ['packages/{core,dsp,lsh,openset}/src/**'],
     ignores: TESTS,
     rules: {
       'no-restricted-imports': ['error', { patterns: ['node:*'] }],

@@ -1,6 +1,6 @@
 export { burstsToCalibrate, checkEnoughBursts, conformalThreshold } from './conformal.js';
 export { InputError, messageOf } from './errors.js';
-export { createMatrix, matrixFromRows, rowOf, selectRows, type Matrix } from './matrix.js';
+export { createMatrix, matrixFromRows, rowOf, selectRows, stackMatrices, type Matrix } from './matrix.js';
 export { compareNames, nearestName } from './names.js';
 export { quantile, trainingThreshold } from './quantile.js';
 export { Random, type StreamKey } from './random.js';

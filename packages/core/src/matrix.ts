@@ -32,3 +32,15 @@ export function selectRows(matrix: Matrix, rows: ArrayLike<number>): Matrix {
   for (let r = 0; r < rows.length; r++) selected.data.set(rowOf(matrix, rows[r]), r * matrix.cols);
   return selected;
 }
+
+/** One below another. They must be equally wide. */
+export function stackMatrices(matrices: readonly Matrix[]): Matrix {
+  const rows = matrices.reduce((sum, matrix) => sum + matrix.rows, 0);
+  const stacked = createMatrix(rows, matrices[0]?.cols ?? 0);
+  let at = 0;
+  for (const { data } of matrices) {
+    stacked.data.set(data, at);
+    at += data.length;
+  }
+  return stacked;
+}
