@@ -11,6 +11,7 @@ const KINDS = new Map([
   ['ova', 'OvA'],
   ['mahalanobis', 'Mahalanobis'],
   ['knn', 'k-NN'],
+  ['lsh', 'LSH'],
 ]);
 
 const AXES = new Map<string, { title: string; phrase?: (value: string) => string }>([

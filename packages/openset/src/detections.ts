@@ -22,17 +22,18 @@ export function rejectAll(bursts: number, classes: number): Detections {
   };
 }
 
-/** Names and scores each row, and accepts it. A score that is not finite leaves the row rejected. */
+/** Names and scores each row, and accepts it unless `judge` rejects it or the score is not finite. */
 export function scoreRows(
   vectors: Matrix,
   classes: number,
-  judge: (vector: Float32Array, row: number) => { identity: number; score: number },
+  judge: (vector: Float32Array, row: number) => { identity: number; score: number; rejects?: boolean },
 ): Detections {
   const detections = rejectAll(vectors.rows, classes);
   for (let row = 0; row < vectors.rows; row++) {
-    const { identity, score } = judge(rowOf(vectors, row), row);
+    const { identity, score, rejects } = judge(rowOf(vectors, row), row);
     if (!(Math.abs(score) < WORST_SCORE)) continue;
-    detections.labels[row] = detections.identities[row] = identity;
+    detections.labels[row] = rejects ? classes : identity;
+    detections.identities[row] = identity;
     detections.scores[row] = score;
   }
   return detections;

@@ -1,4 +1,4 @@
-import type { Matrix } from '@radioprint/core';
+import { stackMatrices } from '@radioprint/core';
 import type { Engine } from '@radioprint/engine';
 import { fitOvaHead, ovaLogits, type Model, type OvaHead } from '@radioprint/models';
 import {
@@ -22,11 +22,13 @@ export interface Authenticator {
   readonly ovaHead?: OvaHead;
 }
 
-function stack(top: Matrix, bottom: Matrix): Matrix {
-  const data = new Float32Array(top.data.length + bottom.data.length);
-  data.set(top.data);
-  data.set(bottom.data, top.data.length);
-  return { data, rows: top.rows + bottom.rows, cols: top.cols };
+function stack(top: Embeddings, bottom: Embeddings): Embeddings {
+  if (bottom.features.rows === 0) return top;
+  return {
+    features: stackMatrices([top.features, bottom.features]),
+    logits: stackMatrices([top.logits, bottom.logits]),
+    ovaLogits: top.ovaLogits && bottom.ovaLogits && stackMatrices([top.ovaLogits, bottom.ovaLogits]),
+  };
 }
 
 const withHead = (ovaHead: OvaHead | undefined, embeddings: Embeddings): Embeddings =>
@@ -44,20 +46,21 @@ export async function fitAuthenticator(
   { train, outliers, validation }: Omit<SplitEmbeddings, 'test'>,
 ): Promise<Authenticator> {
   const { classes, loss } = spec;
+  const examples = stack(train, outliers);
+  const labels = Int32Array.from([...split.train.labels, ...split.outliers.labels]);
   let ovaHead: OvaHead | undefined;
   if (settings.kind === 'ova' && settings.mode === 'frozen') {
-    const labels = Int32Array.from([...split.train.labels, ...split.outliers.labels]);
     const key = keyOf(engine.name, engine.device, labels.join());
     const known = fittedHeads.get(train);
     ovaHead =
       known?.key === key && known.outliers === outliers
         ? known.head
-        : await fitOvaHead(engine, stack(train.features, outliers.features), labels, classes);
+        : await fitOvaHead(engine, examples.features, labels, classes);
     fittedHeads.set(train, { key, outliers, head: ovaHead });
   }
   // Only calibration scores any burst during the fit.
   const scoringHead = calibrationOf(settings) && ovaHead;
-  const detector = fitDetector(settings, withHead(scoringHead, train), split.train.labels, {
+  const detector = fitDetector(settings, withHead(scoringHead, examples), labels, {
     classes,
     angularScale: 's' in loss ? loss.s : undefined,
     heldOut: { embeddings: withHead(scoringHead, validation), labels: split.validation.labels },

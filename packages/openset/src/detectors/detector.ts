@@ -27,5 +27,7 @@ export interface Detector<Settings, Fitted extends { kind: string; warnings: str
   detectTraining?(fitted: Fitted, train: Embeddings): Detections;
   /** True if it only names and scores, and leaves the decision to thresholds on the score. */
   readonly needsThresholds?: boolean;
+  /** True if a burst that it rejects stays rejected, whatever the thresholds say. */
+  readonly rejectionsStand?: boolean;
   alignment(fitted: Fitted): Alignment;
 }

@@ -11,6 +11,7 @@ import { checkLabels, checkShape, WORST_SCORE, type Detections } from '../detect
 import type { Detector, DetectorContext, Embeddings } from './detector.js';
 import { energy } from './energy.js';
 import { knn } from './knn.js';
+import { lsh } from './lsh.js';
 import { mahalanobis } from './mahalanobis.js';
 import { maxSoftmax } from './max-softmax.js';
 import { openmax } from './openmax.js';
@@ -18,7 +19,7 @@ import { ova } from './ova.js';
 import { pareto } from './pareto.js';
 
 /** Keyed by `kind`. */
-const DETECTORS = { openmax, ova, mahalanobis, knn, pareto, 'max-softmax': maxSoftmax, energy };
+const DETECTORS = { openmax, ova, mahalanobis, knn, lsh, pareto, 'max-softmax': maxSoftmax, energy };
 
 type Registered = (typeof DETECTORS)[keyof typeof DETECTORS];
 type Schema = Registered['schema'];
@@ -30,7 +31,7 @@ export const detectorSchema = z.discriminatedUnion(
 
 export type DetectorSettings = z.output<typeof detectorSchema>;
 export type FittedDetector = ReturnType<Registered['fit']> & {
-  /** The largest score that each class accepts. They replace any rule of the detector's own. */
+  /** The largest score that each class accepts. They replace any rule of the detector's own on the score. */
   readonly thresholds?: readonly number[];
 };
 
@@ -97,9 +98,11 @@ export function detect(fitted: FittedDetector, test: Embeddings): Detections {
   const { thresholds } = fitted;
   const classes = thresholds?.length ?? logits.cols;
   checkShape('The logits', logits, features.rows, classes);
-  const detections = withoutUnusable(detectorOf(fitted.kind).detect(fitted, test), test);
+  const detector = detectorOf(fitted.kind);
+  const detections = withoutUnusable(detector.detect(fitted, test), test);
   if (!thresholds) return detections;
   const { identities, scores } = detections;
   const accepts = (identity: number, score: number) => score < WORST_SCORE && score <= thresholds[identity];
-  return { identities, scores, labels: identities.map((k, row) => (accepts(k, scores[row]) ? k : classes)) };
+  const eligible = detector.rejectionsStand ? detections.labels : identities;
+  return { identities, scores, labels: eligible.map((k, row) => (accepts(k, scores[row]) ? k : classes)) };
 }
