@@ -26,6 +26,14 @@ export async function timed(work: () => unknown): Promise<number> {
   return performance.now() - start;
 }
 
+/** In milliseconds of processor time, over all threads. Unlike the clock, it leaves out other programs' turns. */
+export function cpuTimed(work: () => unknown): number {
+  const start = process.cpuUsage();
+  work();
+  const { user, system } = process.cpuUsage(start);
+  return (user + system) / 1000;
+}
+
 /** The median time of each contender. They take turns, so that a noisy machine disturbs them all alike. */
 export async function interleave<Name extends string>(
   contenders: Readonly<Record<Name, Contender>>,

@@ -1,6 +1,7 @@
 import type { Benchmark } from './benchmark.js';
 import { CAPTURE_BENCHMARKS } from './captures.js';
 import { CLUSTER_BENCHMARKS } from './cluster/benchmarks.js';
+import { LSH_BENCHMARKS } from './lsh/benchmarks.js';
 import { READER_BENCHMARKS } from './readers.js';
 import { stepBenchmark } from './step.js';
 import { submitBenchmark } from './submit.js';
@@ -17,6 +18,7 @@ export const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   ...TRANSFORM_BENCHMARKS,
   ...CAPTURE_BENCHMARKS,
   ...READER_BENCHMARKS,
+  ...LSH_BENCHMARKS,
   'submit-100k': submitBenchmark,
   ...CLUSTER_BENCHMARKS,
 };
