@@ -62,6 +62,20 @@ test.each([4, 48])('the defaults find the nearest in %i dimensions with no clust
   expect(measure(draw(2000), draw(200)).recall).toBeGreaterThanOrEqual(0.95);
 });
 
+test.each([2, 3, 6])(
+  'the defaults find the nearest in dense clusters that vary in only %i directions',
+  (directions) => {
+    const random = new Random([directions]);
+    const data = fleet(1, 3, 64, { noise: 0.003 });
+    const draw = (count) => {
+      const vectors = data.mixed(count);
+      for (const row of rowsOf(vectors)) for (let i = 0; i < directions; i++) row[i] += random.normal();
+      return vectors;
+    };
+    expect(measure(draw(3000), draw(200)).recall).toBeGreaterThanOrEqual(0.95);
+  },
+);
+
 test('probing trades candidates for recall', () => {
   const data = fleet(2, 30, 32);
   const [vectors, queries] = [data.mixed(2000), data.mixed(200)];

@@ -3,7 +3,8 @@
 //
 // Let ρ be the cosine between a member's and the query's offsets from the centre. Only the n of the m planes that the
 // query is clearly away from are counted, z standard deviations each. Then agreements less disagreements have a mean of
-// sρ or a little more, where s = √(2/π) Σ|z|, and a variance of about n − s²/m, or less as ρ nears 1.
+// about sρ, where s = √(2/π) Σ|z|, and a variance of about n − s²/m. Above ρ = 0.85 all n agree, so the line that bounds
+// ρ is tilted until it allows ρ = 1 there.
 import { Random } from '@radioprint/core';
 import { Hyperplanes } from '../hashing/hyperplanes.js';
 import type { Shortlist } from '../search/shortlist.js';
@@ -92,12 +93,14 @@ export class Signatures {
     for (let i = 0; i < counted; i++) sum += Math.abs(margins[choices[i] >> 1]);
     const slope = counted > 0 ? (Math.sqrt(2 / Math.PI) * sum) / deviation : Infinity;
     const spread = Math.sqrt(Math.max(0, counted - (slope * slope) / choices.length));
-    const scale = (2 * length) / slope;
+    const allowance = (deviations * spread) / slope;
+    const perAgreement = Math.max(1 / slope, (1 - allowance) / Math.max(1, counted));
+    const credit = 2 * length * (allowance + perAgreement * counted);
 
     for (let from = 0; ; from += MOST_COUNTED) {
       const to = Math.min(from + MOST_COUNTED, counted);
       group.signatures!.countDisagreements(group.size, choices, from, to, counts);
-      const likeliest = this.addCounts(group, from === 0, scale * (counted + deviations * spread), 2 * scale);
+      const likeliest = this.addCounts(group, from === 0, credit, 4 * length * perAgreement);
       if (to === counted) return likeliest;
     }
   }
