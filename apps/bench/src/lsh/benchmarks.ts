@@ -34,7 +34,7 @@ function cheapest<Tuned extends { recall: number }>(settings: number[], attempt:
   return best;
 }
 
-async function compareQueries({ fingerprints, queries }: Workload): Promise<Measurement> {
+async function compareQueries({ name, fingerprints, queries }: Workload): Promise<Measurement> {
   const { cols, rows } = fingerprints;
   const queryRows = rowsOf(queries);
   const perQuery = (work: () => unknown) => (1000 * cpuTimed(work)) / queries.rows;
@@ -54,6 +54,7 @@ async function compareQueries({ fingerprints, queries }: Workload): Promise<Meas
   const ours = cheapest(OUR_SETTINGS, (recall) => scored(searching(new LshIndex(cols, { recall }), fingerprints)));
   const contenders = { ours: contender(ours.search), defaults: contender(defaults.search) };
   const describe = (defaultsTime: number) => ({
+    input: name,
     'our recall': ours.recall,
     'our setting': ours.setting,
     'our defaults, µs': defaultsTime,
@@ -89,7 +90,7 @@ async function compareQueries({ fingerprints, queries }: Workload): Promise<Meas
   return { ...versus(times.ours, times.peer, 'µs'), details };
 }
 
-async function compareAdds({ fingerprints }: Workload): Promise<Measurement> {
+async function compareAdds({ name, fingerprints }: Workload): Promise<Measurement> {
   const { rows, cols } = fingerprints;
   const singles = rowsOf(fingerprints).map((data) => ({ data, rows: 1, cols }));
   const adding = (batches: Matrix[]) => () => {
@@ -101,34 +102,28 @@ async function compareAdds({ fingerprints }: Workload): Promise<Measurement> {
     { rounds: 3, warmUps: 0 },
   );
   const each = (time: number) => (1000 * time) / rows;
-  return { ...versus(each(ms.ours), each(ms.peer), 'µs'), details: { 'ours one at a time, µs': each(ms.singly) } };
+  return {
+    ...versus(each(ms.ours), each(ms.peer), 'µs'),
+    details: { input: name, 'ours one at a time, µs': each(ms.singly) },
+  };
 }
 
-/** 100,000 fingerprints in two shapes. The result is that of the shape where we fare worse. */
-const worseShape =
-  (compare: typeof compareAdds, dimensions: number, queries: number): Benchmark =>
-  async () => {
-    const results = [];
-    for (const [transmitters, each] of [
-      [100, 1000],
-      [1000, 100],
-    ]) {
-      const workload = simulated(transmitters, each, dimensions, queries);
-      results.push({ name: workload.name, ...(await compare(workload)) });
-    }
-    const [{ name, ...worse }, { name: otherName, details, ...other }] = results.sort(
-      (a, b) => (a.speedup ?? 0) - (b.speedup ?? 0),
-    );
-    const others = Object.entries({ ...other, ...details }).map(
-      ([key, value]) => [`${otherName}, ${key}`, value] as const,
-    );
-    return { ...worse, details: { simulated: name, ...worse.details, ...Object.fromEntries(others) } };
-  };
+/** 100,000 fingerprints of 64 dimensions, in two shapes. The result is that of the shape where we fare worse. */
+async function worseShape(compare: typeof compareAdds, queries: number): Promise<Measurement> {
+  const results = [await compare(simulated(100, 1000, 64, queries)), await compare(simulated(1000, 100, 64, queries))];
+  const [worse, { ours, peer = NaN, speedup = NaN, details }] = results.sort(
+    (a, b) => (a.speedup ?? 0) - (b.speedup ?? 0),
+  );
+  const other = Object.entries({ ...details, ours, peer, speedup }).map(
+    ([key, value]) => [`other ${key}`, value] as const,
+  );
+  return { ...worse, details: { ...worse.details, ...Object.fromEntries(other) } };
+}
 
 export const LSH_BENCHMARKS: Readonly<Record<string, Benchmark>> = {
-  'lsh-query': worseShape(compareQueries, 64, 2000),
-  'lsh-add': worseShape(compareAdds, 64, 0),
-  'lsh-512': worseShape(compareQueries, 512, 500),
+  'lsh-query': () => worseShape(compareQueries, 2000),
+  'lsh-add': () => worseShape(compareAdds, 0),
+  'lsh-512': () => compareQueries(simulated(1000, 100, 512, 500)),
   'lsh-million': () => compareQueries(simulated(1000, 1000, 64, 500)),
   'lsh-real': async () => compareQueries(await embeddedCsi30(2000)),
 };

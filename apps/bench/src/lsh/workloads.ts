@@ -36,7 +36,11 @@ export function simulated(transmitters: number, each: number, dimensions: number
     for (let i = 0; i < drawn.data.length; i++) drawn.data[i] += NOISE * random.normal();
     return scaleRows(drawn);
   };
-  return { name: `${transmitters} × ${each}`, fingerprints: draw(transmitters * each), queries: draw(queries) };
+  return {
+    name: `simulated, ${transmitters} × ${each}`,
+    fingerprints: draw(transmitters * each),
+    queries: draw(queries),
+  };
 }
 
 /** The features of all 12,000 real Wi-Fi bursts, from a ResNet trained on 10 of their 30 transmitters. */
