@@ -1,7 +1,7 @@
 # The worker images: cpu, gpu and gpu-tensorflow. Each also runs any other radioprint command. From the repository's root:
 #   docker build --file infra/Dockerfile --target cpu --tag radioprint-cpu .
 
-FROM node:24-bookworm AS build
+FROM node:26-bookworm AS build
 WORKDIR /source
 COPY . .
 RUN npm ci --ignore-scripts && npm run build && npm prune --omit=dev --ignore-scripts
@@ -11,6 +11,8 @@ FROM build AS build-cuda
 RUN ONNXRUNTIME_NODE_INSTALL=cuda12 node /opt/radioprint/node_modules/onnxruntime-node/script/install.js
 
 FROM nvidia/cuda:12.8.1-cudnn-runtime-ubuntu24.04 AS gpu
+# Node links against it.
+RUN apt-get update && apt-get install -y --no-install-recommends libatomic1 && rm -rf /var/lib/apt/lists/*
 COPY --from=build /usr/local/bin/node /usr/local/bin/
 COPY --from=build-cuda /opt/radioprint /opt/radioprint
 RUN install -d -o 1000 -g 1000 /var/cache/radioprint
@@ -30,7 +32,7 @@ FROM gpu AS gpu-tensorflow
 COPY --from=build-tensorflow /opt/tensorflow /opt/tensorflow
 ENV RADIOPRINT_TENSORFLOW=/opt/tensorflow
 
-FROM node:24-bookworm-slim AS cpu
+FROM node:26-bookworm-slim AS cpu
 COPY --from=build /opt/radioprint /opt/radioprint
 RUN install -d -o 1000 -g 1000 /var/cache/radioprint
 ENV RADIOPRINT_HOME=/var/cache/radioprint

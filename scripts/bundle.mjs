@@ -34,7 +34,7 @@ await build({
   splitting: true,
   format: 'esm',
   platform: 'node',
-  target: 'node20',
+  target: 'node26',
   conditions: ['@radioprint/source'],
   define: { RADIOPRINT_VERSION: JSON.stringify(commit ? `${version}+${commit}` : version) },
   plugins: [thirdPartyIsExternal],

@@ -40,7 +40,7 @@ const { metafile } = await build({
   splitting: true,
   format: 'esm',
   platform: 'node',
-  target: 'node20',
+  target: 'node26',
   conditions: ['@radioprint/source'],
   external: ['onnxruntime-node'],
   // The CommonJS packages that are inlined still require Node's own modules.

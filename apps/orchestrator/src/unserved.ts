@@ -5,7 +5,7 @@ export async function unservedQueues(db: Database): Promise<Map<number, string[]
   const served = new Set((await liveWorkers(db)).flatMap((worker) => worker.queues));
   const unserved = new Map<number, string[]>();
   for (const { studyId, queue } of await pendingQueues(db)) {
-    if (!served.has(queue)) unserved.set(studyId, [...(unserved.get(studyId) ?? []), queue]);
+    if (!served.has(queue)) unserved.getOrInsert(studyId, []).push(queue);
   }
   return unserved;
 }

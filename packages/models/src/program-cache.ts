@@ -22,8 +22,7 @@ export async function withProgram<Result>(
   request: ProgramRequest,
   use: (program: Program) => Promise<Result>,
 ): Promise<Result> {
-  const idle = idleByEngine.get(engine) ?? [];
-  idleByEngine.set(engine, idle);
+  const idle = idleByEngine.getOrInsert(engine, []);
   const index = idle.findIndex(({ key }) => key === request.key);
   const found = index < 0 ? undefined : idle.splice(index, 1)[0].program;
 

@@ -40,11 +40,6 @@ export interface StudyPlan extends Pick<Grid, 'name' | 'definition' | 'axes' | '
   runs: { cellPosition: number; repeat: number; taskKey: string; splitKey: string }[];
 }
 
-function remember<Key, Value>(memory: Map<Key, Value>, key: Key, compute: () => Value): Value {
-  if (!memory.has(key)) memory.set(key, compute());
-  return memory.get(key)!;
-}
-
 interface PlannedSplit {
   roles: Roles;
   sizes: SideSizes;
@@ -67,20 +62,20 @@ function splitPlanner({ hash, index }: HashedDataset, repeats: number) {
   function sizesOf(split: SplitSettings, seed: number, repeat: number) {
     const sidesOf = sidesOfTransmitters(index, split, seed, repeat);
     const sizes = new Map<string, SideSizes>();
-    return (name: string) => remember(sizes, name, () => sizesOfSides(sidesOf(name)));
+    return (name: string) => sizes.getOrInsertComputed(name, () => sizesOfSides(sidesOf(name)));
   }
 
   return (split: SplitSettings, seed: number): ((repeat: number) => PlannedSplit) => {
     const { by, train, trainOn, testOn, validation } = split;
     const sides = JSON.stringify([by, train, trainOn, testOn, validation]);
-    const [sidesKey, wholeSidesKey] = remember(sidesKeys, seed + sides, () =>
+    const [sidesKey, wholeSidesKey] = sidesKeys.getOrInsertComputed(seed + sides, () =>
       [validation, 0].map((share) =>
         keyOf(hash, seed, { by, train, trainOn, validation: share, rest: trainOn ? undefined : testOn }),
       ),
     );
     const steady = drawsColumnValues(index, split)
       ? undefined
-      : remember(steadySizes, seedMovesSizes ? seed + sides : sides, () => sizesOf(split, seed, 0));
+      : steadySizes.getOrInsertComputed(seedMovesSizes ? seed + sides : sides, () => sizesOf(split, seed, 0));
 
     function planRepeat(repeat: number): PlannedSplit {
       const roles = drawRoles(index.transmitters.values, split, seed, repeat);
@@ -98,7 +93,7 @@ function splitPlanner({ hash, index }: HashedDataset, repeats: number) {
       const wholeKey = sidesKey === wholeSidesKey ? trainingKey : keyOf(wholeSidesKey, repeat, roles.authorized);
       return { roles, sizes, heldOut, trainingKey, key: keyOf(wholeKey, roles, testOn ?? null) };
     }
-    const byRepeat = remember(planned, seed + JSON.stringify(split), () => new Array<PlannedSplit>(repeats));
+    const byRepeat = planned.getOrInsertComputed(seed + JSON.stringify(split), () => new Array<PlannedSplit>(repeats));
     return (repeat) => (byRepeat[repeat] ??= planRepeat(repeat));
   };
 }
@@ -125,7 +120,7 @@ export function planStudy(grid: Grid, datasetOf: (settings: DatasetSettings) => 
   const { name, definition, repeats, keep } = grid;
   const datasets = new Map<string, HashedDataset>();
   const datasetFor = ({ dataset }: CellSettings) =>
-    remember(datasets, JSON.stringify(dataset), () => datasetOf(dataset));
+    datasets.getOrInsertComputed(JSON.stringify(dataset), () => datasetOf(dataset));
   const cells = grid.cells.flatMap((cell) => leaveEachOut(cell, datasetFor(cell.settings).index));
   checkGridSize(cells.length, repeats);
   const axes = [...new Set(cells.length > grid.cells.length ? [...grid.axes, 'split.leaveOut'] : grid.axes)];
@@ -143,11 +138,11 @@ export function planStudy(grid: Grid, datasetOf: (settings: DatasetSettings) => 
   cells.forEach(({ settings }, cellPosition) => {
     const dataset = datasetFor(settings);
     const input = JSON.stringify([dataset.hash, settings.network, settings.augment]);
-    remember(checkedInputs, input, () => checkInput(settings, dataset.index));
-    const planSplit = remember(splitPlanners, dataset.hash, () => splitPlanner(dataset, repeats));
+    checkedInputs.getOrInsertComputed(input, () => checkInput(settings, dataset.index));
+    const planSplit = splitPlanners.getOrInsertComputed(dataset.hash, () => splitPlanner(dataset, repeats));
     const byShare = new Map<number, { recipe: TrainingRecipe; splitOf: ReturnType<typeof planSplit> }>();
     const holdingOut = (validation: number) =>
-      remember(byShare, validation, () => {
+      byShare.getOrInsertComputed(validation, () => {
         const split = { ...settings.split, validation };
         return { recipe: trainingRecipe({ ...settings, split }), splitOf: planSplit(split, settings.seed) };
       });
@@ -161,16 +156,16 @@ export function planStudy(grid: Grid, datasetOf: (settings: DatasetSettings) => 
     const first = planRepeat(0);
     const model = modelSpecOf(first.recipe, dataset.index, first.split.roles.authorized.length);
     const costs = JSON.stringify([model, { ...settings.training, learningRate: undefined }]);
-    const estimate = remember(estimators, costs, () => estimator(model, settings.training));
+    const estimate = estimators.getOrInsertComputed(costs, () => estimator(model, settings.training));
     // The split enters a key as what was drawn, however the study asked for it.
     const recipeKey = keyOf(COMPUTATION_VERSION, { ...first.recipe, split: undefined });
     const evaluation = { detector: settings.detector, keepScores: keep !== 'metrics' };
-    const evaluationKey = remember(evaluationKeys, JSON.stringify(evaluation), () => keyOf(evaluation));
+    const evaluationKey = evaluationKeys.getOrInsertComputed(JSON.stringify(evaluation), () => keyOf(evaluation));
     const queue = queueOf(settings.engine, settings.device);
 
     tasksByRepeat.forEach((tasks, repeat) => {
       const { recipe, split } = planRepeat(repeat);
-      remember(splits, split.key, () => ({ key: split.key, ...split.roles }));
+      splits.getOrInsertComputed(split.key, () => ({ key: split.key, ...split.roles }));
       const addTask = (spec: TaskSpec, key: string, inputKey?: string) => {
         if (taskKeys.has(key)) return;
         taskKeys.add(key);

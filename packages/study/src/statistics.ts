@@ -15,8 +15,7 @@ export interface Summary {
 const quantiles = new Map<number, number>();
 
 function studentQuantile975(degrees: number): number {
-  if (!quantiles.has(degrees)) quantiles.set(degrees, jStat.studentt.inv(0.975, degrees));
-  return quantiles.get(degrees)!;
+  return quantiles.getOrInsertComputed(degrees, () => jStat.studentt.inv(0.975, degrees));
 }
 
 export function summarize(values: readonly number[], reasonIfEmpty: string): Summary {

@@ -65,7 +65,7 @@ function parseFilters(report: Report, where: string[]): Map<string, string[]> {
     const [, key, value] = /^([^=]+)=(.+)$/s.exec(filter) ?? [];
     if (!key) throw new InputError(`--where takes axis=value, as in --where loss.kind=aam, not "${filter}".`);
     const axis = findAxis(report, key);
-    filters.set(axis, [...(filters.get(axis) ?? []), ...findValues(report, axis, value)]);
+    filters.getOrInsert(axis, []).push(...findValues(report, axis, value));
   }
   return filters;
 }

@@ -87,9 +87,7 @@ class Walker {
       this.budget.scan(item.size);
       for (const [key, value] of item) {
         const field = typeof key === 'string' ? key : this.key(key, depth);
-        const values = fields.get(field) ?? [];
-        fields.set(field, values);
-        values.push(value);
+        fields.getOrInsert(field, []).push(value);
       }
     }
     return [...fields.values()].every((values) => values.length === items.length) ? fields : undefined;

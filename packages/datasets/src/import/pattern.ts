@@ -17,7 +17,11 @@ export const isTemplate = (text: string) => FIELD.test(text) || text.includes('*
 /** In `{transmitter}_*`, a field and a star each match as little as they can, and never a slash. */
 export function compileTemplate(template: string): Matcher {
   const parts = template.split(FIELD);
-  const literal = (text: string) => text.replace(/[.+?^${}()|[\]\\]/g, '\\$&').replace(/\*+/g, '[^/]*?');
+  const literal = (text: string) =>
+    text
+      .split(/\*+/)
+      .map((piece) => RegExp.escape(piece))
+      .join('[^/]*?');
   const expression = new RegExp(
     `(?:^|/)${parts.map((part, i) => (i % 2 ? '([^/]+?)' : literal(part))).join('')}$`,
     'i',

@@ -73,8 +73,7 @@ function checkSpelling(rows: readonly Row[], at: number): void {
       .normalize('NFKC')
       .toLowerCase()
       .replace(/[\p{C}\s]|\.$/gu, '');
-    const earlier = first.get(key) ?? { line, value };
-    first.set(key, earlier);
+    const earlier = first.getOrInsert(key, { line, value });
     if (earlier.value === value) continue;
     throw new InputError(
       `Line ${earlier.line} has ${JSON.stringify(earlier.value)} and line ${line} has ${JSON.stringify(value)}. ` +

@@ -44,7 +44,7 @@ const readUint64 = (bytes: Bytes, position: number) => Number(bytes.read(positio
 
 function findDirectory(file: Bytes): Bytes {
   const tailStart = Math.max(0, file.size - 2 ** 16 - 22);
-  const found = file.read(tailStart).lastIndexOf(END, undefined, 'latin1');
+  const found = file.read(tailStart).lastIndexOf(END, 'latin1');
   if (found < 0) throw damaged('the directory at the end of the ZIP archive is missing');
   const end = tailStart + found;
   const record = file.read(end, 22);

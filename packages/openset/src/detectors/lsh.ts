@@ -4,7 +4,6 @@ import { z } from 'zod';
 import { calibrationOf, falseRejectRate, fence } from '../calibration/settings.js';
 import { checkShape, scoreRows } from '../detections.js';
 import { membersOf } from '../distances/members.js';
-import { fromBase64, toBase64 } from '../distances/packed.js';
 import type { Detector } from './detector.js';
 
 const schema = z
@@ -37,8 +36,7 @@ const loaded = new WeakMap<FittedLsh, Authenticator>();
 
 /** It is decoded once, so that scoring one burst at a time stays quick. */
 function authenticatorOf(fitted: FittedLsh): Authenticator {
-  if (!loaded.has(fitted)) loaded.set(fitted, Authenticator.load(fromBase64(fitted.authenticator)));
-  return loaded.get(fitted)!;
+  return loaded.getOrInsertComputed(fitted, () => Authenticator.load(Uint8Array.fromBase64(fitted.authenticator)));
 }
 
 const named = (groups: Float32Array[][], prefix: string): Fingerprints =>
@@ -64,7 +62,7 @@ const detector: Detector<z.output<typeof schema>, FittedLsh> = {
       { authorized, outliers, dimensions: features.cols },
       { index: { tables, bits, probes, recall }, references, vectors, gate, ...(isReduced && { dimensions }) },
     );
-    return { kind, classes, authenticator: toBase64(authenticator.save()), isCalibrated, warnings };
+    return { kind, classes, authenticator: authenticator.save().toBase64(), isCalibrated, warnings };
   },
 
   detect(fitted, { features }) {
