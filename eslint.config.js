@@ -55,6 +55,18 @@ export default defineConfig(
     },
   },
   {
+    files: TESTS,
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: 'ExpressionStatement > CallExpression[callee.object.name="fc"][callee.property.name="assert"]',
+          message: 'Await it, or the test passes before the property is checked.',
+        },
+      ],
+    },
+  },
+  {
     // These packages also run in a browser.
     files: ['packages/{core,dsp,lsh,openset}/src/**'],
     ignores: TESTS,

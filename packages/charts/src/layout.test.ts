@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { settingsLabel } from './labels.js';
 import { arrange, groupsOn, isSurface } from './layout.js';
 
@@ -44,9 +44,9 @@ describe('arranging axes', () => {
     expect(() => lines(many, { x: 'seed', series: ['seed'] })).toThrow('two places');
   });
 
-  test('no two cells of any part of a grid share a place', () => {
+  test('no two cells of any part of a grid share a place', async () => {
     const grid = product(sizes.slice(1), losses, [{}, ...thresholds.slice(3)], along('variant', ['a', 'b']));
-    fc.assert(
+    await fc.assert(
       fc.property(fc.subarray(grid, { minLength: 1 }), fc.constantFrom(0, 1, 2), (cells, positions) => {
         const { x = [], y = [], series, panels } = arrange(cells, axesOf(grid), { positions, series: positions < 2 });
         expect(groupsOn(cells, [x, y, series, panels].flat()).labels).toHaveLength(cells.length);

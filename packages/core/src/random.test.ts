@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { compareNames, nearestName, Random } from './index.js';
 
 describe('Random', () => {
@@ -44,8 +44,8 @@ describe('Random', () => {
     }
   });
 
-  test('a permutation holds each index once', () => {
-    fc.assert(
+  test('a permutation holds each index once', async () => {
+    await fc.assert(
       fc.property(fc.nat(), fc.nat(200), (seed, length) => {
         expect([...new Random([seed]).permutation(length).sort()]).toEqual([...Array(length).keys()]);
       }),

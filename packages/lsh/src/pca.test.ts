@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { matrixFromRows, Random } from '@radioprint/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Pca } from './index.js';
 import { distanceOf, fleet, gaussian, rowsOf } from './testing/data.js';
 
@@ -13,8 +13,8 @@ test('keeps the directions of most variance, wherever the mean lies', () => {
   expect(kept).toEqual([0, 1, 0, 0, 1, 0].map((length) => expect.closeTo(length, 1)));
 });
 
-test('never lengthens a distance, and keeps it when the data fits in the axes', () => {
-  fc.assert(
+test('never lengthens a distance, and keeps it when the data fits in the axes', async () => {
+  await fc.assert(
     fc.property(
       fc.nat(),
       fc.integer({ min: 1, max: 20 }),

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { createMatrix, InputError, matrixFromRows, rowOf } from '@radioprint/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { ExactIndex, loadIndex, LshIndex } from './index.js';
 import { distanceOf, fleet, rowsOf } from './testing/data.js';
 
@@ -47,7 +47,7 @@ function replay(create, { seed, dimensions, transmitters, steps }) {
 const forHistories = (check) => fc.assert(fc.property(histories, check), { seed: 1, numRuns: 15 });
 
 test.each(Object.entries(EXACT))('%s agrees with sorting every distance, after any history', (_, create) => {
-  forHistories((history) => {
+  return forHistories((history) => {
     const { index, held, data } = replay(create, history);
     for (const query of rowsOf(data.mixed(3))) {
       const expected = [...held]
@@ -63,7 +63,7 @@ test.each(Object.entries(EXACT))('%s agrees with sorting every distance, after a
 
 describe.each(Object.entries(ALL))('%s', (_, create) => {
   test('holds and finds what was added, and never what was removed', () => {
-    forHistories((history) => {
+    return forHistories((history) => {
       const { index, held, data } = replay(create, history);
       expect(index.size).toBe(held.size);
       for (const [id, vector] of held) expect(distanceOf(index.get(id), vector)).toBe(0);
@@ -76,7 +76,7 @@ describe.each(Object.entries(ALL))('%s', (_, create) => {
   });
 
   test('answers alike after saving and loading, and goes on from the same id', () => {
-    forHistories((history) => {
+    return forHistories((history) => {
       const { index, data } = replay(create, history);
       const copy = loadIndex(index.save());
       for (const query of rowsOf(data.mixed(10)))

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { describe, expect, test } from '@jest/globals';
 import { Random } from '@radioprint/core';
 import { createEngine } from '@radioprint/engine';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import {
   CheckpointError,
   decodeSafetensors,
@@ -53,7 +53,7 @@ test.each([
   [{ spec: CNN, rows: 67, batch: 1, epochs: 2 }, 2],
 ])('a training that is stopped and resumed at any calls ends with the same bits: %j', (base, numRuns) =>
   fc.assert(
-    fc.asyncProperty(
+    fc.property(
       fc.nat(),
       fc.constantFrom('constant', 'one-cycle'),
       fc.array(fc.integer({ min: 1, max: 3 }), { minLength: 1, maxLength: 4 }),
@@ -129,7 +129,7 @@ describe('a checkpoint is refused', () => {
 
   test('with any bit flipped, or cut short anywhere', () =>
     fc.assert(
-      fc.asyncProperty(fc.nat(checkpoint.length - 1), fc.nat(7), async (offset, bit) => {
+      fc.property(fc.nat(checkpoint.length - 1), fc.nat(7), async (offset, bit) => {
         const flipped = Uint8Array.from(checkpoint);
         flipped[offset] ^= 1 << bit;
         for (const resumeFrom of [flipped, checkpoint.subarray(0, offset)])

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from '@jest/globals';
 import { InputError, Random } from '@radioprint/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describeWith } from '../../../testing/requirements.js';
 import { architectureOf } from './architecture.js';
 import { decodeSafetensors, deserializeModel, encodeSafetensors, serializeModel } from './index.js';
@@ -28,12 +28,12 @@ test("reads what Python's safetensors writes, and writes the same bytes", () => 
   expect(Buffer.from(encodeSafetensors(TENSORS, { k: 'v' }))).toEqual(FROM_PYTHON);
 });
 
-test('any tensors and metadata come back, from any offset in a buffer', () => {
+test('any tensors and metadata come back, from any offset in a buffer', async () => {
   const tensor = fc
     .oneof(fc.float32Array(), fc.float64Array(), fc.int32Array())
     .map((data) => ({ data, shape: [data.length] }));
   const name = fc.string({ unit: 'grapheme' }).filter((name) => !name.startsWith('__'));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.dictionary(name, tensor), fc.dictionary(name, name), (tensors, metadata) => {
       const shifted = Uint8Array.of(0, ...encodeSafetensors(tensors, metadata)).subarray(1);
       expect(decodeSafetensors(shifted)).toEqual({ tensors, metadata });

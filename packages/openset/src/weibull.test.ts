@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { InputError } from '@radioprint/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { fitWeibull, weibullProbability, weibullScale, weibullScore } from './index.js';
 import { largestGap, readFixture } from './testing/data.js';
 
@@ -19,9 +19,9 @@ describe.each(readFixture('libmr').cases)('libMR: $name', ({ distances, tail_siz
   });
 });
 
-test('the fit solves both likelihood equations', () => {
+test('the fit solves both likelihood equations', async () => {
   const distances = fc.uniqueArray(fc.integer({ min: 0, max: 1e6 }), { minLength: 2, maxLength: 60 });
-  fc.assert(
+  await fc.assert(
     fc.property(distances, fc.constantFrom(1e-12, 1e-6, 1), fc.constantFrom(1, 1e4), (values, unit, translation) => {
       const tail = values.map((value) => value * unit);
       const fit = fitWeibull(tail, tail.length, translation);

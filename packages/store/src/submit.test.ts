@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { storeArtifact } from './artifacts.js';
 import * as store from './index.js';
 import { openOwnDatabase } from './testing/own-database.js';
@@ -29,7 +29,7 @@ test('any text is stored as it was given', async () => {
   const piece = fc.constantFrom('\\', '\\N', '\\.', '\t', '\n', '\r', '"', "'", ',', '{', '}', 'NULL', ' ', 'é', '📡');
   let count = 0;
   await fc.assert(
-    fc.asyncProperty(fc.array(fc.string({ unit: piece }), { maxLength: 4 }), async (names) => {
+    fc.property(fc.array(fc.string({ unit: piece }), { maxLength: 4 }), async (names) => {
       const key = `${count++}`;
       const study = submission(key, [key]);
       study.splits[0].authorized = names;

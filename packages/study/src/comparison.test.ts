@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { holm, pairedTest, pairsNeeded } from './index.js';
 
 const { cases } = JSON.parse(readFileSync(new URL('fixtures/comparison.json', import.meta.url), 'utf8'));
@@ -21,9 +21,9 @@ test("Holm's correction multiplies by the tests that remain, and keeps the order
   expect(holm([0.04, null, 0.01, 0.03, 0.6])).toEqual([0.09, null, 0.04, 0.09, 0.6]);
 });
 
-test('pairsNeeded is the first count at which differences of one sign are significant', () => {
+test('pairsNeeded is the first count at which differences of one sign are significant', async () => {
   const correctedP = (pairs, tests) => tests * pairedTest(Array.from({ length: pairs }, (_, i) => i + 1)).wilcoxonP;
-  fc.assert(
+  await fc.assert(
     fc.property(fc.integer({ min: 1, max: 500 }), (tests) => {
       expect(correctedP(pairsNeeded(tests, 0.05), tests)).toBeLessThan(0.05);
       expect(correctedP(pairsNeeded(tests, 0.05) - 1, tests)).toBeGreaterThanOrEqual(0.05);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { InputError } from '@radioprint/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { axisValues } from './grid.js';
 import { expandGrid, parseOverride, parseStudyText, summarize } from './index.js';
 
@@ -20,9 +20,9 @@ describe('axes', () => {
     ]);
   });
 
-  test('there is a cell for each distinct combination', () => {
+  test('there is a cell for each distinct combination', async () => {
     const values = fc.array(fc.integer({ min: 2, max: 6 }), { minLength: 1, maxLength: 4 });
-    fc.assert(
+    await fc.assert(
       fc.property(values, values, (epochs, authorized) => {
         const grid = expandGrid({ dataset: { path: 'a' }, training: { epochs }, split: { authorized } });
         expect(grid.cells).toHaveLength(new Set(epochs).size * new Set(authorized).size);
@@ -107,7 +107,7 @@ test.each([
   expect(() => gridOf(BASE + text)).toThrow(message);
 });
 
-test('any document is a grid or an InputError', () => {
+test('any document is a grid or an InputError', async () => {
   const key = fc.constantFrom(
     'dataset',
     'path',
@@ -122,7 +122,7 @@ test('any document is a grid or an InputError', () => {
     'name',
   );
   const leaf = fc.constantFrom(null, true, 0, 3, -1.5, '', 'aam', 'all', 'phase');
-  fc.assert(
+  await fc.assert(
     fc.property(fc.object({ key, values: [leaf], maxDepth: 3, maxKeys: 3 }), (fields) => {
       try {
         expect(expandGrid({ dataset: { path: 'a' }, ...fields }).cells.length).toBeGreaterThan(0);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { splitSchema } from './split-settings.js';
 import { drawSplit } from './split.js';
 import { datasetIndex } from './testing/datasets.js';
@@ -23,7 +23,7 @@ test('a draw never changes, because stored results rest on it', () => {
   `);
 });
 
-test('no burst, and no window of a burst, is in two parts; labels follow the authorized list', () => {
+test('no burst, and no window of a burst, is in two parts; labels follow the authorized list', async () => {
   const splits = fc.record({
     authorized: fc.integer({ min: 2, max: 4 }),
     knownOutliers: fc.nat(2),
@@ -36,7 +36,7 @@ test('no burst, and no window of a burst, is in two parts; labels follow the aut
     burst: (name, i) => `${name}/${Math.floor(i / 3)}`,
     day: (_, i) => Math.floor(i / 9),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(splits, fc.nat(), (settings, repeat) => {
       const split = draw(dataset, settings, repeat);
       const parts = [split.train, split.validation, split.outliers, split.test];
@@ -58,8 +58,8 @@ test('no burst, and no window of a burst, is in two parts; labels follow the aut
   );
 });
 
-test('a larger authorized set extends a smaller one, with the same bursts and the same known outliers', () => {
-  fc.assert(
+test('a larger authorized set extends a smaller one, with the same bursts and the same known outliers', async () => {
+  await fc.assert(
     fc.property(fc.nat(), fc.nat(1000), (seed, repeat) => {
       const [small, large] = [3, 6].map((authorized) => draw(plain, { authorized, knownOutliers: 2 }, repeat, seed));
       expect(large.authorized.slice(0, 3)).toEqual(small.authorized);

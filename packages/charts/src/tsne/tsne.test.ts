@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { createMatrix, Random } from '@radioprint/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { cosineAffinities } from './affinities.js';
 import { klGradient } from './gradient.js';
 import { THETA, tsne } from './tsne.js';
@@ -52,9 +52,9 @@ describe('t-SNE', () => {
     expect(tsne(vectors, new Random([2]))).not.toEqual(map);
   });
 
-  test('few, equal, zero or non-finite vectors still give finite points', () => {
+  test('few, equal, zero or non-finite vectors still give finite points', async () => {
     const vector = fc.array(fc.constantFrom(0, 1, -1, 1e30, NaN), { minLength: 2, maxLength: 2 });
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(vector, { maxLength: 8 }), (rows) => {
         const { data } = tsne(matrixOf(rows.flat(), 2), new Random([1]));
         expect(data.filter(Number.isFinite)).toHaveLength(2 * rows.length);

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import {
   fixture,
   load,
@@ -30,7 +30,7 @@ describe('axes', () => {
       length: fc.integer({ min: 3, max: 24 }),
       offset: fc.integer({ min: 0, max: 2 }),
     });
-    const property = fc.asyncProperty(layouts, async ({ roles, fortran, bursts, length, offset }) => {
+    const property = fc.property(layouts, async ({ roles, fortran, bursts, length, offset }) => {
       const sizes = { burst: bursts, sample: length, iq: 2 };
       const [slow, middle, fast] = fortran ? roles.toReversed() : roles;
       const stored = new Float64Array(2 * bursts * length).map((_, i) => {
@@ -117,7 +117,7 @@ describe('windows', () => {
       hop: fc.integer({ min: 1, max: 40 }),
       offset: fc.nat(9),
     });
-    const property = fc.asyncProperty(cuts, async ({ samples, ...cut }) => {
+    const property = fc.property(cuts, async ({ samples, ...cut }) => {
       const loaded = await unlabelled(scratch('ramp.cf32', ramp(samples)), cut);
       const starts = startsOf(loaded);
       const groups = loaded.columns.burst ?? starts;

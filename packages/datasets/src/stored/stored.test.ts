@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { openDataset, writeDataset } from '../index.js';
 import { fixture, refusal, scratchFolder } from '../testing/fixtures.js';
 
@@ -17,7 +17,7 @@ test('what is written is read back, and the hash ignores where batches end and t
     fc.string({ unit: 'binary', maxLength: 3 }),
     fc.string(),
   );
-  const property = fc.asyncProperty(
+  const property = fc.property(
     fc.array(row, { minLength: 1 }),
     fc.nat(),
     fc.array(fc.nat()),

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { InputError, Random } from '@radioprint/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describeWithShared, sharedPath } from '../../../../testing/requirements.js';
 import {
   addCarrierLeakage,
@@ -89,7 +89,7 @@ test.each([2e6, 10e6])('at %d S/s, reads frames with no pause between them, and 
   ]);
 });
 
-test('does not depend on the chunks or the scale', () => {
+test('does not depend on the chunks or the scale', async () => {
   const { iq } = capture(squitters(60), 2.4e6, { snrDb: 14 });
   const expected = decode(iq, 2.4e6);
   expect(expected.length).toBeGreaterThan(40);
@@ -99,7 +99,7 @@ test('does not depend on the chunks or the scale', () => {
     amplify(scaled, 10 ** exponent);
     expect(decode(scaled, 2.4e6, sizes)).toEqual(expected);
   });
-  fc.assert(property, { seed: 1, numRuns: 20, examples: [[[1], 0]] });
+  await fc.assert(property, { seed: 1, numRuns: 20, examples: [[[1], 0]] });
 });
 
 test('reads a frame once wherever it lies around the end of a segment', () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { InputError } from '@radioprint/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describeWithShared, sharedPath } from '../../../../testing/requirements.js';
 import { addCarrierLeakage, amplify, createBurstDetector, quantize } from '../index.js';
 import { largestError, noise, readCapture, searchAll, tone } from '../testing/signals.js';
@@ -38,7 +38,7 @@ test.each([
   expect(edgeError(detect(capture(signal)))).toBeLessThanOrEqual(tolerance);
 });
 
-test('does not depend on the chunks or the scale', () => {
+test('does not depend on the chunks or the scale', async () => {
   const expected = detect(capture());
   const chunks = fc.array(fc.integer({ min: 1, max: 9000 }), { minLength: 1 });
   const property = fc.property(chunks, fc.integer({ min: -25, max: 25 }), (sizes, exponent) => {
@@ -46,7 +46,7 @@ test('does not depend on the chunks or the scale', () => {
     amplify(iq, 10 ** exponent);
     expect(detect(iq, OPTIONS, sizes)).toEqual(expected);
   });
-  fc.assert(property, {
+  await fc.assert(property, {
     seed: 1,
     numRuns: 30,
     examples: [

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { InputError, matrixFromRows } from '@radioprint/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { normalizeBursts } from '../index.js';
 import { largestError } from '../testing/signals.js';
 
@@ -10,14 +10,14 @@ function normalized(rows, method) {
   return bursts.data;
 }
 
-test('gives the same result at every scale that float32 holds, row by row', () => {
+test('gives the same result at every scale that float32 holds, row by row', async () => {
   const property = fc.property(fc.integer({ min: -149, max: 125 }), (exponent) => {
     const rows = [[3, -4, 0, 0].map((value) => value * 2 ** exponent), [0, 7, 7, 0]];
     const unitPower = [0.6 * Math.SQRT2, -0.8 * Math.SQRT2, 0, 0, 0, 1, 1, 0];
     expect(largestError(normalized(rows, 'unit-power'), unitPower)).toBeLessThan(1e-7);
     expect(largestError(normalized(rows, 'peak'), [0.6, -0.8, 0, 0, 0, 1, 1, 0])).toBeLessThan(1e-7);
   });
-  fc.assert(property, { seed: 1, examples: [[-149], [125]] });
+  await fc.assert(property, { seed: 1, examples: [[-149], [125]] });
 });
 
 test.each(['none', 'unit-power', 'peak'])('%s keeps zeros zero, and does not hide a NaN or an infinity', (method) => {

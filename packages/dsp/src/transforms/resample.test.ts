@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { InputError } from '@radioprint/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { meanPower, resample, retime, rotatePhase } from '../index.js';
 import { decibels, largestError, references, tone } from '../testing/signals.js';
 
@@ -10,14 +10,14 @@ test.each(references.resample)("matches SciPy's resample_poly by $up/$down", ({ 
   expect(largestError(resample(Float32Array.from(references.noise), down * 1e5, up * 1e5), iq)).toBeLessThan(2e-5);
 });
 
-test('keeps a tone in frequency, phase and amplitude at any ratio', () => {
+test('keeps a tone in frequency, phase and amplitude at any ratio', async () => {
   const ratios = fc.double({ min: 0.25, max: 6, noNaN: true });
   const property = fc.property(ratios, (ratio) => {
     const resampled = resample(tone(2000, 0.05), 1, ratio);
     expect(resampled).toHaveLength(2 * Math.ceil(2000 * ratio));
     expect(largestError(middle(resampled), middle(tone(300, 0.05 / ratio)))).toBeLessThan(3e-3);
   });
-  fc.assert(property, { seed: 1, numRuns: 20 });
+  await fc.assert(property, { seed: 1, numRuns: 20 });
 });
 
 test('removes what would alias', () => {
@@ -45,7 +45,7 @@ test('a delay turns a tone by its phase, and a clock error scales its frequency'
   );
 });
 
-test('a whole delay moves the samples, at any length and past either end', () => {
+test('a whole delay moves the samples, at any length and past either end', async () => {
   const delays = fc.integer({ min: -60, max: 60 });
   const property = fc.property(fc.integer({ min: 0, max: 40 }), delays, (samples, delay) => {
     const iq = tone(samples, 0.3);
@@ -56,6 +56,6 @@ test('a whole delay moves the samples, at any length and past either end', () =>
       ),
     ).toBeLessThan(1e-3);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
   expect(() => retime(tone(4), { delay: NaN })).toThrow(InputError);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { InputError, Random } from '@radioprint/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import {
   addNoise,
   amplify,
@@ -53,12 +53,12 @@ describe('frequency offset', () => {
     expect(Math.sqrt(mean(errors.map((error) => error ** 2))) / deviation).toBeCloseTo(1, 1);
   });
 
-  test('of a tone is found to a fiftieth of a bin, anywhere in the band', () => {
+  test('of a tone is found to a fiftieth of a bin, anywhere in the band', async () => {
     const frequencies = fc.double({ min: -0.499, max: 0.499, noNaN: true });
     const property = fc.property(frequencies, fc.integer({ min: 50, max: 600 }), (frequency, samples) => {
       expect(Math.abs(estimateOffsetFromSpectrum(tone(samples, frequency)) - frequency) * samples).toBeLessThan(0.02);
     });
-    fc.assert(property, { seed: 1 });
+    await fc.assert(property, { seed: 1 });
   });
 
   test.each([1, 1e20])('of QPSK at scale %d is found blind, from its fourth power', (scale) => {

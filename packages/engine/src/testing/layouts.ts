@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import type { Tensor, TensorFlow } from '../engine.js';
 import { expectSameAsTensorFlow } from './compare.js';
 
@@ -9,7 +9,7 @@ export function expectInEveryLayout(
 ): Promise<void> {
   const axes = fc.array(fc.tuple(fc.integer({ min: 1, max: 5 }), fc.nat()), { minLength: 1, maxLength: 4 });
   return fc.assert(
-    fc.asyncProperty(axes, fc.nat(), (axes, pick) => {
+    fc.property(axes, fc.nat(), (axes, pick) => {
       const permutation = [...axes.keys()].sort((a, b) => axes[a][1] - axes[b][1]);
       return expectSameAsTensorFlow([axes.map(([length]) => length)], (tf, x) =>
         compute(tf, tf.transpose(x, permutation), pick % axes.length),

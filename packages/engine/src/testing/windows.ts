@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 const upTo = (max: number) => fc.integer({ min: 1, max });
 const pair = <Item>(item: fc.Arbitrary<Item>) => fc.tuple(item, item);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { matrixFromRows, rowOf } from '@radioprint/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Authenticator } from '../index.js';
 import { fleet, rowsOf, shareOf } from '../testing/data.js';
 
@@ -47,9 +47,9 @@ describe.each([
   });
 });
 
-test('after any enrolments and revocations, exactly the authorized are accepted', () => {
+test('after any enrolments and revocations, exactly the authorized are accepted', async () => {
   const changes = fc.array(fc.record({ k: fc.nat(4), enrols: fc.boolean() }), { maxLength: 12, size: 'max' });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.nat(), changes, (seed, steps) => {
       const data = fleet(seed, 5, DIMENSIONS);
       const authenticator = Authenticator.fit({ authorized: {}, dimensions: DIMENSIONS });

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { InputError } from '@radioprint/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Authenticator, loadIndex, LshIndex } from '../index.js';
 import { fleet, rowsOf } from '../testing/data.js';
 
@@ -15,8 +15,8 @@ describe.each([
   ['index', index.save(), loadIndex],
   ['authenticator', authenticator.save(), Authenticator.load],
 ])('a saved %s', (_, bytes, load) => {
-  test('is refused when cut short or altered anywhere', () => {
-    fc.assert(
+  test('is refused when cut short or altered anywhere', async () => {
+    await fc.assert(
       fc.property(fc.nat(bytes.length - 1), fc.integer({ min: 1, max: 255 }), (at, flips) => {
         expect(() => load(bytes.subarray(0, at))).toThrow(InputError);
         expect(() => load(bytes.with(at, bytes[at] ^ flips))).toThrow(InputError);

@@ -1,11 +1,11 @@
 import { expect, test } from '@jest/globals';
 import { Random } from '@radioprint/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { BitColumns, countWords, MOST_COUNTED, PLANES_PER_STEP } from './bit-columns.js';
 
-test('counts what counting bit by bit does, after a member is overwritten', () => {
+test('counts what counting bit by bit does, after a member is overwritten', async () => {
   const steps = fc.nat(MOST_COUNTED / PLANES_PER_STEP);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.nat(), fc.integer({ min: 1, max: 100 }), steps, (seed, members, stepCount) => {
       const random = new Random([seed]);
       const columns = new BitColumns(160);

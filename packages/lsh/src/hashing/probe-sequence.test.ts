@@ -1,12 +1,12 @@
 import { expect, test } from '@jest/globals';
 import { Random } from '@radioprint/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { gaussian } from '../testing/data.js';
 import { Hyperplanes } from './hyperplanes.js';
 import { ProbeSequence } from './probe-sequence.js';
 
-test('every other bucket comes once, cheapest first, at the summed cost of its flips', () => {
-  fc.assert(
+test('every other bucket comes once, cheapest first, at the summed cost of its flips', async () => {
+  await fc.assert(
     fc.property(fc.nat(), fc.integer({ min: 1, max: 3 }), fc.nat(6), (seed, tables, bits) => {
       const random = new Random([seed]);
       const planes = new Hyperplanes(10, tables, bits, random);

@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from '@jest/globals';
 import { Random } from '@radioprint/core';
 import { createEngine } from '@radioprint/engine';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { embedBursts, releasePrograms, trainingSchema, trainModel } from '../index.js';
 import { meanOverSegments } from '../layers/basic.js';
 import { blank, fade } from '../layers/disturbances.js';
@@ -40,7 +40,7 @@ test('it trains for at least minSteps, and names bursts that it has not seen', a
 test('the carrier phase leaves its features unchanged', async () => {
   const { features } = await embedBursts(engine, model, fresh.samples);
   await fc.assert(
-    fc.asyncProperty(fc.double({ min: 0.5, max: 5, noNaN: true }), async (angle) => {
+    fc.property(fc.double({ min: 0.5, max: 5, noNaN: true }), async (angle) => {
       const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
       const data = fresh.samples.data.map((value, i, iq) => cos * value + (i % 2 ? sin * iq[i - 1] : -sin * iq[i + 1]));
       const turned = (await embedBursts(engine, model, { ...fresh.samples, data })).features.data;

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { createMatrix, matrixFromRows, Random, rowOf } from '@radioprint/core';
 import { createEngine } from '@radioprint/engine';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { fitOvaHead, ovaLogits } from './ova-head.js';
 
 const engine = await createEngine();
@@ -26,7 +26,7 @@ test('the gradient vanishes, on any shape and scale', async () => {
     classes: fc.integer({ min: 1, max: 5 }),
     scale: fc.constantFrom(1e-3, 1, 300),
   });
-  const property = fc.asyncProperty(shape, async ({ seed, rows, cols, classes, scale }) => {
+  const property = fc.property(shape, async ({ seed, rows, cols, classes, scale }) => {
     const random = new Random([seed]);
     const labels = Int32Array.from({ length: rows }, (_, row) => row % (classes + 1));
     const features = createMatrix(rows, cols);

@@ -1,12 +1,12 @@
 import { describe, expect, test } from '@jest/globals';
 import { burstsToCalibrate, conformalThreshold, InputError } from '@radioprint/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { detect, detectorSchema, fitDetector, openSetMetrics } from '../index.js';
 import { clusters } from '../testing/data.js';
 
-test('whichever of n + 1 scores is the new one, the largest share within the rate is rejected', () => {
+test('whichever of n + 1 scores is the new one, the largest share within the rate is rejected', async () => {
   const scores = fc.uniqueArray(fc.integer(), { minLength: 20, maxLength: 120 });
-  fc.assert(
+  await fc.assert(
     fc.property(scores, fc.integer({ min: 5, max: 50 }), (all, percent) => {
       const rejected = all.filter((score, i) => score > conformalThreshold(all.toSpliced(i, 1), percent / 100));
       expect(rejected).toHaveLength(Math.floor((percent * all.length) / 100));

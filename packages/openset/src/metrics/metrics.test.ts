@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { confusionMatrix, METRIC_NAMES, openSetCurves, openSetMetrics } from '../index.js';
 import { largestGap, readFixture } from '../testing/data.js';
 
@@ -23,10 +23,10 @@ test.each(readFixture('metrics').cases)('scikit-learn: $name', (expected) => {
   expect(largestGap(curves.trueAccept, expected.trueAccept)).toBeLessThan(1e-12);
 });
 
-test('AUROC is the chance that an unknown burst scores higher, with ties, infinities and NaN', () => {
+test('AUROC is the chance that an unknown burst scores higher, with ties, infinities and NaN', async () => {
   const scores = fc.array(fc.constantFrom(-Infinity, -1, -0, 0, 2, 3, Infinity, NaN), { minLength: 1 });
   const rank = (score) => (Number.isNaN(score) ? Infinity : score);
-  fc.assert(
+  await fc.assert(
     fc.property(scores, scores, (authorized, unknown) => {
       const truth = [...authorized.map(() => 0), ...unknown.map(() => 1)];
       const metrics = openSetMetrics(truth, detectionsOf({ labels: truth, scores: [...authorized, ...unknown] }), 1);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { matrixFromRows, rowOf } from '@radioprint/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import {
   confusionMatrix,
   detect,
@@ -82,8 +82,8 @@ describe.each([
   ['angular', 3, (a, b) => (1 - cosine(a, b)) / 2],
   ['softmax', undefined, euclidean],
 ])('the paper variant, %s', (_, scale, distance) => {
-  test('takes the largest tail that keeps 99% of all of a class, or else the smallest', () => {
-    fc.assert(
+  test('takes the largest tail that keeps 99% of all of a class, or else the smallest', async () => {
+    await fc.assert(
       fc.property(fc.nat(), fc.integer({ min: 3, max: 400 }), (seed, n) => {
         const { features, labels } = clusters(seed, [n]);
         const [{ count, centre, tail }] = fitOpenMax(features, labels, {

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
 import { InputError, Random } from '@radioprint/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { scratchFolder } from '../../../../testing/scratch.js';
 import * as store from '../index.js';
 import { migrationNames } from '../migrate.js';
@@ -116,7 +116,7 @@ describe('a restore changes nothing', () => {
     const bytes = readFileSync(path);
     const damaged = newPath();
     await fc.assert(
-      fc.asyncProperty(fc.nat(bytes.length - 1), fc.nat(7), async (offset, bit) => {
+      fc.property(fc.nat(bytes.length - 1), fc.nat(7), async (offset, bit) => {
         const flipped = bytes.map((byte, i) => (i === offset ? byte ^ (1 << bit) : byte));
         for (const content of [flipped, bytes.subarray(0, offset), Buffer.concat([bytes, Buffer.of(bit)])]) {
           writeFileSync(damaged, content);

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { definitionOf, expectSameAsTensorFlow, onnxProgram, withGradients } from '../../testing/compare.js';
 
 const ANY_INPUT =
@@ -46,7 +46,7 @@ test.each(['add', 'sub', 'mul', 'div', 'maximum', 'minimum', 'squaredDifference'
   '%s broadcasts in any layout',
   (name) =>
     fc.assert(
-      fc.asyncProperty(broadcasting, ({ a, b, order }) =>
+      fc.property(broadcasting, ({ a, b, order }) =>
         expectSameAsTensorFlow([order.map((axis) => a[axis]), b], (tf, stored, y) => {
           const x = tf.transpose(
             stored,

@@ -1,5 +1,5 @@
 import { test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expectSameAsTensorFlow, withGradients } from '../../testing/compare.js';
 
 const length = fc.integer({ min: 1, max: 7 });
@@ -7,7 +7,7 @@ const flag = fc.boolean();
 
 test('products and their gradients, however the operands are transposed and stored', () =>
   fc.assert(
-    fc.asyncProperty(
+    fc.property(
       fc.tuple(length, length, length),
       fc.tuple(flag, flag, flag, flag),
       fc.constantFrom([], [1], [3], [2, 3]),

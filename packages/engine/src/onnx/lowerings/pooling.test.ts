@@ -1,9 +1,9 @@
 import { test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expectSameAsTensorFlow, withGradients } from '../../testing/compare.js';
 import { slidingWindows } from '../../testing/windows.js';
 
-const forAll = (check) => fc.assert(fc.asyncProperty(slidingWindows, check), { seed: 5, numRuns: 30 });
+const forAll = (check) => fc.assert(fc.property(slidingWindows, check), { seed: 5, numRuns: 30 });
 
 test('max pooling and its gradient, with ties', () =>
   forAll(({ shape, size, strides, pad }) =>

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expectMethodIsRight, sameSized } from '../../../testing/convolutions.js';
 import { slidingWindows } from '../../../testing/windows.js';
 import { byRows } from './by-rows.js';
@@ -7,7 +7,7 @@ import { byRows } from './by-rows.js';
 test('convolution row by row, and its gradients', () =>
   fc.assert(
     // The batch decides between two ways to do the forward pass.
-    fc.asyncProperty(slidingWindows, fc.constantFrom(1, 3, 64), ({ shape, channels, size, pad }, batch) =>
+    fc.property(slidingWindows, fc.constantFrom(1, 3, 64), ({ shape, channels, size, pad }, batch) =>
       expectMethodIsRight(byRows, shape.with(0, batch), [...size, ...channels], pad),
     ),
     { seed: 8, numRuns: 50 },

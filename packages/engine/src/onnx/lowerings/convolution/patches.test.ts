@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { definitionOf, expectSameAsTensorFlow, operatorsOf, withGradients } from '../../../testing/compare.js';
 import { slidingWindows } from '../../../testing/windows.js';
 
-const forAll = (numRuns, check) => fc.assert(fc.asyncProperty(slidingWindows, check), { seed: 7, numRuns });
+const forAll = (numRuns, check) => fc.assert(fc.property(slidingWindows, check), { seed: 7, numRuns });
 
 test('convolution and its gradients', () =>
   forAll(60, ({ shape, channels, size, strides, pad }) =>

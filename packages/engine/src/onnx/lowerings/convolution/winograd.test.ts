@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expectMethodIsRight, sameSized } from '../../../testing/convolutions.js';
 import { winograd } from './winograd.js';
 
@@ -7,7 +7,7 @@ const few = fc.integer({ min: 1, max: 4 });
 
 test("Winograd's convolution and its gradients, at lengths that do and do not fill their tiles", () =>
   fc.assert(
-    fc.asyncProperty(
+    fc.property(
       few,
       few,
       few,
