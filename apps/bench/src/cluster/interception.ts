@@ -45,10 +45,11 @@ export async function attemptsInHand(drill: Drill, kind?: 'train'): Promise<Caug
 
 /**
  * Freezes a worker that has stored a task's artifacts and sent its commit, which then either reaches the tables or is
- * cut off. Gives nothing if the study finishes first.
+ * cut off. Gives nothing if the study finishes first, or if the only commits are of claims that a crash of Postgres undid:
+ * those must get through, to be refused, before their workers can go on.
  */
-export function freezeAtCommit(drill: Drill, commit: 'arrives' | 'is cut off'): Promise<Caught | undefined> {
-  return withWritesBlocked(drill, 'metric', (blocked) =>
+export async function freezeAtCommit(drill: Drill, commit: 'arrives' | 'is cut off'): Promise<Caught | undefined> {
+  const found = await withWritesBlocked(drill, 'metric', (blocked) =>
     drill.whileWorking('a commit', async () => {
       const commits = (await blocked()).filter(({ table }) => table === 'metric');
       for (const caught of await attemptsInHand(drill)) {
@@ -58,8 +59,10 @@ export function freezeAtCommit(drill: Drill, commit: 'arrives' | 'is cut off'): 
         for (const { backend } of commit === 'is cut off' ? connections : []) {
           await drill.db.prisma.$queryRaw`SELECT pg_terminate_backend(${backend}::int, 60000)`;
         }
-        return caught;
+        return { caught };
       }
+      return commits.length > 0 && { caught: undefined };
     }),
   );
+  return found ? found.caught : undefined;
 }
