@@ -58,8 +58,9 @@ export function releaseTasks(db: Database, queue: string): Promise<Delivery[]> {
   );
 }
 
-const isWaitingIn = (queue: string) =>
-  sql`${STUDY_IS_ACTIVE} AND EXISTS (SELECT FROM study_task WHERE study_id = study.id AND queue = ${queue})`;
+/** With EXISTS, the planner would read every task of a large study. */
+const isWaitingIn = (queue: string) => sql`${STUDY_IS_ACTIVE} AND (
+  SELECT true FROM study_task WHERE study_id = study.id AND queue = ${queue} ORDER BY position LIMIT 1)`;
 
 /** Whether several studies have tasks left in `queue`. */
 export async function isContested(db: Database, queue: string): Promise<boolean> {
