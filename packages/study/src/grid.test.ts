@@ -71,6 +71,10 @@ describe('a study as people save it', () => {
     expect(gridOf(text).cells).toEqual(gridOf(clean).cells);
   });
 
+  test('no-break spaces are named as the cause', () => {
+    expect(() => parseStudyText('name:\u00a0a\nrepeats: 2')).toThrow('no-break spaces');
+  });
+
   test('names that look like numbers or dates stay as written', () => {
     const grid = gridOf(
       'name: 2027\ndataset: { path: a }\nsplit: { transmitters: [007, 4e2021, 1.50, true], testOn: 2021-03-01 }',

@@ -10,7 +10,11 @@ const TEXT_FIELDS = /(^|\.)(name|names|description|path|by|leaveOut|trainOn|test
 function parseYaml(text: string, path = ''): unknown {
   const document = parseDocument(text, { merge: true, stringKeys: true, schema: 'core', logLevel: 'error' });
   const [problem] = [...document.errors, ...document.warnings];
-  if (problem) throw new InputError(problem.message.trim());
+  if (problem) {
+    // Text pasted from a web page has these, and they look like any other space.
+    const hint = text.includes('\u00a0') ? 'It holds no-break spaces. Replace them with plain ones. ' : '';
+    throw new InputError(hint + problem.message.trim());
+  }
   visit(document, {
     Scalar(position, node, ancestors) {
       const keys = ancestors.filter(isPair).map(({ key }) => (isScalar(key) ? String(key.value) : ''));
