@@ -7,13 +7,14 @@ const LONGEST_WAIT_MS = 5000;
 
 /**
  * Reads again and again, until `judge` makes something of what was read. A server named by DATABASE_URL is waited for
- * when it is out of reach, and `judge` is then given nothing.
+ * when it is out of reach, and `judge` is then given nothing. `signal` cuts the wait between reads short.
  */
 export async function poll<Value, Verdict>(
   db: Database,
   everyMs: number,
   read: () => Promise<Value>,
   judge: (value?: Value) => Verdict | undefined,
+  signal?: AbortSignal,
 ): Promise<Verdict> {
   let tolerate: ReturnType<typeof tolerateOutages> | undefined;
   for (;;) {
@@ -32,6 +33,7 @@ export async function poll<Value, Verdict>(
     const verdict = judge(value);
     if (verdict !== undefined) return verdict;
     // Counting a large study's tasks takes a while, and must not take a core from them.
-    await sleep(Math.min(LONGEST_WAIT_MS, Math.max(everyMs, 40 * readMs)));
+    const waitMs = Math.min(LONGEST_WAIT_MS, Math.max(everyMs, 40 * readMs));
+    await sleep(waitMs, undefined, { signal }).catch(() => undefined);
   }
 }

@@ -62,17 +62,18 @@ async function work(db: Database, studyId: number, local: Pick<WorkerOptions, 's
     active: await keepStudyActive(db, studyId),
     progress: progressOf(await countTasks(db, studyId)),
   });
+  function judge(polled?: Awaited<ReturnType<typeof read>>) {
+    if (stop.aborted) return stop.reason as NodeJS.Signals;
+    if (obstacle) throw new Error(`This machine cannot go on: ${obstacle}`);
+    if (!polled) return undefined;
+    const { planned, finished } = polled.progress.tasks;
+    if (planned === 0) throw new Error('The study was deleted while it ran.');
+    if (finished === planned) return null;
+    if (!polled.active) throw new Error('The study was cancelled while it ran.');
+    bar.show(polled.progress);
+  }
   try {
-    return await poll(db, POLL_MS, read, (polled) => {
-      if (stop.aborted) return stop.reason as NodeJS.Signals;
-      if (obstacle) throw new Error(`This machine cannot go on: ${obstacle}`);
-      if (!polled) return undefined;
-      const { planned, finished } = polled.progress.tasks;
-      if (planned === 0) throw new Error('The study was deleted while it ran.');
-      if (finished === planned) return null;
-      if (!polled.active) throw new Error('The study was cancelled while it ran.');
-      bar.show(polled.progress);
-    });
+    return await poll(db, POLL_MS, read, judge, stop);
   } finally {
     bar.clear();
     await worker.stop();
