@@ -26,8 +26,13 @@ const depConstraints = [
     bannedExternalImports: [...QUEUE, ...TENSORS],
   },
   {
+    sourceTag: 'layer:service',
+    onlyDependOnLibsWithTags: ['layer:portable', 'layer:compute', 'layer:store', 'layer:service'],
+    bannedExternalImports: [...QUEUE, ...DATABASE],
+  },
+  {
     sourceTag: 'layer:app',
-    onlyDependOnLibsWithTags: ['layer:portable', 'layer:compute', 'layer:store'],
+    onlyDependOnLibsWithTags: ['layer:portable', 'layer:compute', 'layer:store', 'layer:service'],
     bannedExternalImports: DATABASE,
   },
   { sourceTag: 'queue:none', bannedExternalImports: QUEUE },

@@ -1,6 +1,9 @@
 import type { Benchmark } from './benchmark.js';
 import { CAPTURE_BENCHMARKS } from './captures.js';
 import { CLUSTER_BENCHMARKS } from './cluster/benchmarks.js';
+import { GATEWAY_BENCHMARKS } from './gateway/benchmarks.js';
+import { REVIEW_BENCHMARKS } from './review/benchmarks.js';
+import { DASHBOARD_BENCHMARKS } from './dashboard/benchmarks.js';
 import { LSH_BENCHMARKS } from './lsh/benchmarks.js';
 import { READER_BENCHMARKS } from './readers.js';
 import { stepBenchmark } from './step.js';
@@ -19,6 +22,9 @@ export const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   ...CAPTURE_BENCHMARKS,
   ...READER_BENCHMARKS,
   ...LSH_BENCHMARKS,
+  ...GATEWAY_BENCHMARKS,
+  ...REVIEW_BENCHMARKS,
+  ...DASHBOARD_BENCHMARKS,
   'submit-100k': submitBenchmark,
   ...CLUSTER_BENCHMARKS,
 };

@@ -11,6 +11,8 @@ import {
   slotsOption,
 } from './options.js';
 import { addPlotCommand } from './plot/command.js';
+import { addGatewayCommands } from './gateway-commands.js';
+import { addServeCommand } from './serve/command.js';
 import { CODE_VERSION } from './version.js';
 
 const REPORT_FORMATS = ['table', 'json', 'csv', 'markdown', 'latex'];
@@ -174,6 +176,8 @@ export function createProgram(): Command {
     addPlotCommand,
     addRunCommands,
     addDataCommands,
+    addGatewayCommands,
+    addServeCommand,
     addUpkeepCommands,
   ])
     add(program);

@@ -13,3 +13,4 @@ export { decodeSafetensors, encodeSafetensors, type StoredTensor } from './safet
 export { trainingLength, trainingSchema, type TrainingSettings } from './schedule.js';
 export { trainModel, type TrainOptions, type TrainResult } from './train.js';
 export type { Model } from './weights.js';
+export * from './serving/index.js';

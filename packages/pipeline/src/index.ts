@@ -4,3 +4,4 @@ export { embedFromDataset, embedSplit, type SplitEmbeddings } from './embed.js';
 export { evaluateDetector, type Evaluation } from './evaluate.js';
 export { runCell, type RunOutcome } from './run.js';
 export { trainExtractor } from './train.js';
+export * from './serving/index.js';

@@ -63,3 +63,6 @@ export {
 } from './studies.js';
 export { submitStudy, type Submission } from './submit.js';
 export { announceWorker, hostSlowness, liveWorkers, retireWorker, type WorkerRecord } from './workers.js';
+export * from './gateway/index.js';
+export * from './review/index.js';
+export * from './browse/index.js';

@@ -27,7 +27,7 @@ export interface Submission {
   repeats: number;
   simulated: boolean;
   cells: { axisValues: object; settings: object }[];
-  splits: Split[];
+  splits: (Omit<Split, 'added' | 'revoked'> & Partial<Split>)[];
   /** In the order in which they should run, each after its input. */
   tasks: SubmittedTask[];
   runs: { cellPosition: number; repeat: number; taskKey: string; splitKey: string }[];
@@ -63,6 +63,8 @@ async function insertContents(client: pg.ClientBase, studyId: number, { cells, s
     unknown: (split) => split.unknown,
     known_outliers: (split) => split.knownOutliers,
     validation_unknowns: (split) => split.validationUnknowns,
+    added: (split) => split.added ?? [],
+    revoked: (split) => split.revoked ?? [],
   });
   const listed = sortedBy(
     tasks.map((task, position) => ({ key: task.key, task, position })),

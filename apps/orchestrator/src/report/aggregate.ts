@@ -1,7 +1,7 @@
 import { InputError, nearestName } from '@radioprint/core';
 import { METRIC_NAMES } from '@radioprint/openset';
 import type { RunResult, Study, StudyResults } from '@radioprint/store';
-import { summarize, type Summary } from '@radioprint/study';
+import { CHANGE_METRIC_NAMES, summarize, type Summary } from '@radioprint/study';
 
 /** The value of each axis that applies, by path. */
 export type AxisValues = Record<string, unknown>;
@@ -69,7 +69,12 @@ function reportCell(settings: AxisValues, runs: RunReport[], metricNames: string
 /** Values are summed in the order of their repeats, so a mean does not depend on the order in which runs finished. */
 export function aggregate(study: Study, results: StudyResults): Report {
   const validated = results.runs.some((run) => 'validation.f1' in run.metrics);
-  const metrics = [...METRIC_NAMES, ...(validated ? METRIC_NAMES.map((name) => `validation.${name}`) : [])];
+  const changed = results.runs.some((run) => 'accuracy' in run.metrics);
+  const metrics = [
+    ...METRIC_NAMES,
+    ...(changed ? CHANGE_METRIC_NAMES : []),
+    ...(validated ? METRIC_NAMES.map((name) => `validation.${name}`) : []),
+  ];
   const splits = new Map(results.splits.map((split) => [split.key, split]));
   const settings = results.cells.map((cell) => {
     // `jsonb` forgets the order of keys.

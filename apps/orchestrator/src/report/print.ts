@@ -7,6 +7,8 @@ import { TABLE_WRITERS, type Format } from './tables.js';
 
 // Macro F1 is high even when nothing is rejected, so the false-accept rate always stands beside it.
 const HEADLINE_METRICS = 'f1,knownRecall,falseAcceptRate,auroc';
+const CHANGE_HEADLINE_METRICS =
+  'accuracyBefore,accuracy,outlierPrecision,outlierRecall,revokedAcceptRate,adaptationSeconds,queryMilliseconds';
 
 export interface ReportOptions {
   format: Format;
@@ -43,7 +45,8 @@ export async function printReport(db: Database, study: Study, options: ReportOpt
   if (options.columns && (forMachines || options.runs)) {
     throw new InputError('--columns lays out a table, markdown or latex summary. Leave out --runs, json and csv.');
   }
-  const metrics = chooseMetrics(report, options.metrics ?? (forMachines ? 'all' : HEADLINE_METRICS));
+  const headline = report.metrics.includes('accuracy') ? CHANGE_HEADLINE_METRICS : HEADLINE_METRICS;
+  const metrics = chooseMetrics(report, options.metrics ?? (forMachines ? 'all' : headline));
   if (options.format === 'json') {
     const runs = options.runs ? narrowed(report.runs, metrics) : undefined;
     printJson({ ...report, metrics, cells: narrowed(report.cells, metrics), runs });

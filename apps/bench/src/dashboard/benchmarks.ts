@@ -1,0 +1,3 @@
+import type { Benchmark } from '../benchmark.js';
+
+export const DASHBOARD_BENCHMARKS: Readonly<Record<string, Benchmark>> = {};

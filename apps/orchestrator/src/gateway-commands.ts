@@ -1,0 +1,5 @@
+import type { Command } from 'commander';
+
+export function addGatewayCommands(program: Command): void {
+  void program;
+}
