@@ -67,6 +67,40 @@ describe('charts of metrics', () => {
     expect(spreads('ci95')[2]).toEqual([0.625, 1]);
   });
 
+  describe('of times', () => {
+    const timed = [0, 0.02, 3, 450].map((mean, seed) => cell({ seed: seed >> 1, variant: 'ab'[seed % 2] }, mean));
+
+    test.each(['bars', 'lines'])('%s have a logarithmic axis that holds every mark', async (mark) => {
+      const chart = metricChart(caption, timed, layout, { mark, metrics: ['f1'], error: 'std', times: ['f1'] });
+      const { encoding, data } = chart.concat[0];
+      expect(encoding.y.scale).toMatchObject({ type: 'log', domain: [0.01, 1000] });
+      expect(data.values.map(({ low, mean, high }) => [low, mean, high])).toEqual([
+        [0.01, 0.01, 0.1],
+        [0.01, 0.02, 0.02 + 0.1],
+        [2.9, 3, 3.1],
+        [449.9, 450, 450.1],
+      ]);
+      const { svg, texts } = await draw(chart);
+      expect(texts).toEqual(expect.arrayContaining(['0.01', '1', '1000']));
+      expect(svg).not.toMatch(/NaN|Infinity/);
+    });
+
+    test('a heat map colours by the logarithm, and prints three digits', async () => {
+      const chart = heatMap(caption, timed, { ...layout, y: 'variant', series: [] }, ['f1'], ['f1']);
+      expect(chart.concat[0].layer[1].encoding.color.scale).toMatchObject({ type: 'log', domain: [0.02, 450] });
+      expect((await draw(chart)).texts).toEqual(expect.arrayContaining(['0', '0.02', '3', '450']));
+    });
+  });
+
+  test('the dark theme leaves no dark ink, and a page may hold the title', async () => {
+    const dark = { ...caption, theme: 'dark', onPage: true };
+    const { svg, texts } = await draw(
+      metricChart(dark, cells, layout, { mark: 'bars', metrics: ['f1'], error: 'std' }),
+    );
+    expect(svg).not.toMatch(/#222222|#595959|"#000(000)?"/);
+    expect(texts).not.toContain(caption.title);
+  });
+
   test('a heat map prints each mean', async () => {
     const { texts } = await draw(heatMap(caption, cells, { ...layout, y: 'variant', series: [] }, ['f1']));
     expect(texts).toEqual(expect.arrayContaining(['0.500', '0.875', 'n=2', 'n/a']));

@@ -2,12 +2,14 @@ import {
   categoryAxis,
   emptyPanel,
   figure,
-  INK,
   labelAngleFor,
   panelTitle,
+  plain,
+  TIP,
   type Caption,
   type Chart,
 } from './figure.js';
+import { themeOf, type Theme } from './themes.js';
 
 /** Stands for a run that has no result. */
 export interface Missing {
@@ -34,33 +36,34 @@ function percent(share: number): string {
   return share > 0.99 && share < 1 ? '>99' : (100 * share).toFixed(0);
 }
 
-function confusionPanel({ title, authorized, counts }: Confusion) {
+function confusionPanel(theme: Theme, { title, authorized, counts }: Confusion) {
   const names = [...authorized, UNKNOWN_LABEL];
   const isNumbered = names.length <= MOST_NUMBERED;
   const side = Math.max(SIDE, isNumbered ? 22 * names.length : Math.min(720, 9 * names.length));
   const step = side / names.length;
   const values = counts.flatMap((row, truth) => {
     const total = row.reduce((sum, count) => sum + count, 0);
-    return row.flatMap((count, decision) =>
-      count > 0 ? [{ truth, decision, share: count / total, text: percent(count / total) }] : [],
-    );
+    return row.flatMap((count, decision) => {
+      const tip = plain(`${names[truth]} taken for ${names[decision]}: ${count} of ${total} bursts`);
+      return count > 0 ? [{ truth, decision, share: count / total, text: percent(count / total), tip }] : [];
+    });
   });
   const labelFontSize = Math.min(10, 0.9 * step);
   const color = {
     field: 'share',
     type: 'quantitative',
-    scale: { domain: [0, 1], range: ['#f0f6fc', '#6baed6', '#08306b'], interpolate: 'lab' },
+    scale: { domain: [0, 1], range: theme.shares, interpolate: 'lab' },
     legend: { title: 'Share of row', format: '%', gradientThickness: 10, gradientLength: 160 },
   };
   const numbers = {
-    mark: { type: 'text', color: { expr: `datum.share > 0.6 ? '#ffffff' : '${INK}'` } },
+    mark: { type: 'text', color: { expr: `datum.share > 0.6 ? '${theme.background}' : '${theme.ink}'` } },
     encoding: { text: { field: 'text' } },
   };
   return {
     title: panelTitle(title),
     width: side,
     height: side,
-    view: { stroke: '#cccccc' },
+    view: { stroke: theme.frame },
     data: { values },
     encoding: {
       x: categoryAxis('decision', names, 'Decision', {
@@ -68,6 +71,7 @@ function confusionPanel({ title, authorized, counts }: Confusion) {
         labelAngle: isNumbered ? labelAngleFor(names, step) : -90,
       }),
       y: categoryAxis('truth', names, 'Truth', { labelFontSize }),
+      ...TIP,
     },
     layer: [{ mark: 'rect', encoding: { color } }, ...(isNumbered ? [numbers] : [])],
   };
@@ -75,8 +79,9 @@ function confusionPanel({ title, authorized, counts }: Confusion) {
 
 /** Confusion matrices, in percent of each true label's bursts: Figure 8 of Huang et al. */
 export function confusionChart(caption: Caption, runs: readonly (Confusion | Missing)[]): Chart {
+  const theme = themeOf(caption);
   const panels = runs.map((run) =>
-    'missing' in run ? emptyPanel(run.title, run.missing, SIDE, SIDE) : confusionPanel(run),
+    'missing' in run ? emptyPanel(theme, run.title, run.missing, SIDE, SIDE) : confusionPanel(theme, run),
   );
   return figure(caption, panels, runs.length > 6 ? 4 : 2);
 }

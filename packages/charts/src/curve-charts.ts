@@ -1,5 +1,6 @@
-import { COLOURS, DASHES, LINE_LEGEND, figure, panelTitle, seriesChannel, type Caption, type Chart } from './figure.js';
+import { DASHES, LINE_LEGEND, figure, panelTitle, seriesChannel, type Caption, type Chart } from './figure.js';
 import { groupsOn, panelsOf, type Layout, type Placed } from './layout.js';
+import { themeOf } from './themes.js';
 
 /** A run with no result has no points. */
 export interface Curve<Point> extends Placed {
@@ -9,7 +10,8 @@ export interface Curve<Point> extends Placed {
 export interface RocPoint {
   readonly falseAccept: number;
   readonly trueAccept: number;
-  readonly correctAccept: number;
+  /** Null for a method that names no transmitter. */
+  readonly correctAccept: number | null;
 }
 
 export interface EpochPoint {
@@ -38,7 +40,7 @@ function curveChart(
   ys: object[],
 ): Chart {
   const series = groupsOn(curves, layout.series);
-  const color = seriesChannel(series.labels, COLOURS, LINE_LEGEND);
+  const color = seriesChannel(series.labels, themeOf(caption).colours, LINE_LEGEND);
   const strokeDash = seriesChannel(series.labels, DASHES, LINE_LEGEND);
   const views = panelsOf(curves, layout).flatMap(({ title, cells }) => {
     const values = cells.flatMap((curve) =>
@@ -57,20 +59,23 @@ function curveChart(
   return figure(caption, views, views.length > 6 ? 4 : 2, { scale: { strokeDash: 'shared' } });
 }
 
-function thinned(points: readonly RocPoint[]): RocPoint[] {
+/** Leaves out the points that would share a pixel with both their neighbours. */
+export function thinned(points: readonly RocPoint[]): RocPoint[] {
   const pixelOf = ({ falseAccept, trueAccept }: RocPoint) => Math.floor((falseAccept + trueAccept) / ROC_RESOLUTION);
   const differs = (i: number, other: number) => !points[other] || pixelOf(points[i]) !== pixelOf(points[other]);
   return points.filter((_, i) => differs(i, i - 1) || differs(i, i + 1));
 }
 
-/** The ROC curve, and beside it the OSCR curve, which also asks for the right name. */
+/** The ROC curve, and beside it the OSCR curve, which also asks for the right name, unless the method gives none. */
 export function rocChart(caption: Caption, curves: readonly Curve<RocPoint>[], layout: Layout): Chart {
+  const names = curves.some(({ points }) => points.some((point) => point.correctAccept !== null));
+  const oscr = names ? [share('correctAccept', 'Accepted and rightly named (OSCR)')] : [];
   return curveChart(
     caption,
     curves.map((curve) => ({ ...curve, points: thinned(curve.points) })),
     layout,
     share('falseAccept', 'Unknown bursts accepted'),
-    [share('trueAccept', 'Authorized accepted (ROC)'), share('correctAccept', 'Accepted and rightly named (OSCR)')],
+    [share('trueAccept', 'Authorized accepted (ROC)'), ...oscr],
   );
 }
 

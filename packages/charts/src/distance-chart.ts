@@ -1,6 +1,5 @@
 import type { Missing } from './confusion-chart.js';
 import {
-  COLOURS,
   DASHES,
   LINE_LEGEND,
   emptyPanel,
@@ -10,6 +9,7 @@ import {
   type Caption,
   type Chart,
 } from './figure.js';
+import { themeOf, type Theme } from './themes.js';
 
 /** Distances from bursts to one authorized transmitter's centre. */
 export interface Distances {
@@ -60,7 +60,11 @@ export function logDensities(groups: readonly (readonly number[])[]) {
 
 const isVisible = (height: number) => height > 0.001;
 
-function distancePanel({ title, measure, intra, inter, open }: Distances, names: readonly string[]) {
+function distancePanel(
+  { colours }: Theme,
+  { title, measure, intra, inter, open }: Distances,
+  names: readonly string[],
+) {
   const groups = [intra, inter, open];
   const { grid, step, densities } = logDensities(groups);
   const overlap = step * densities[0].reduce((sum, density, i) => sum + Math.min(density, densities[2][i]), 0);
@@ -71,7 +75,7 @@ function distancePanel({ title, measure, intra, inter, open }: Distances, names:
     return heights.map((height, i) => ({ series, distance: 10 ** grid[i], height })).slice(first, last + 1);
   });
   const hasBoth = intra.length > 0 && open.length > 0;
-  const color = seriesChannel(names, [COLOURS[0], COLOURS[1], COLOURS.at(-1)], LINE_LEGEND);
+  const color = seriesChannel(names, [colours[0], colours[1], colours.at(-1)], LINE_LEGEND);
   return {
     title: panelTitle(title, hasBoth ? `Intra and open overlap by ${(100 * overlap).toFixed(1)}%` : ''),
     ...SIZE,
@@ -103,8 +107,11 @@ function distancePanel({ title, measure, intra, inter, open }: Distances, names:
 /** Densities of intra, inter and open distances to the centre of `transmitter`: Figure 7 of Huang et al. */
 export function distanceChart(caption: Caption, transmitter: string, runs: readonly (Distances | Missing)[]): Chart {
   const names = [`Intra: ${transmitter}`, 'Inter: other authorized', 'Open: unknown'];
+  const theme = themeOf(caption);
   const panels = runs.map((run) =>
-    'missing' in run ? emptyPanel(run.title, run.missing, SIZE.width, SIZE.height) : distancePanel(run, names),
+    'missing' in run
+      ? emptyPanel(theme, run.title, run.missing, SIZE.width, SIZE.height)
+      : distancePanel(theme, run, names),
   );
   return figure(caption, panels, runs.length === 3 || runs.length > 4 ? 3 : 2, { scale: { strokeDash: 'shared' } });
 }

@@ -1,6 +1,7 @@
 import { compareNames, type Matrix } from '@radioprint/core';
 import { UNKNOWN_LABEL, type Missing } from './confusion-chart.js';
-import { COLOURS, emptyPanel, figure, panelTitle, seriesChannel, SHAPES, type Caption, type Chart } from './figure.js';
+import { emptyPanel, figure, panelTitle, seriesChannel, SHAPES, type Caption, type Chart } from './figure.js';
+import { themeOf } from './themes.js';
 
 export interface LabelledPoints {
   readonly title: string;
@@ -14,25 +15,26 @@ export interface LabelledPoints {
 const SIDE = 220;
 const LEGEND_ROWS = 16;
 
-// The last colour and shape, a black cross, are kept for unknown bursts. Cycling 8 colours and 7 shapes gives 56 looks.
-const colours = [...COLOURS.slice(0, -1), '#882255'];
+// The last colour and shape, a cross in ink, are kept for unknown bursts. Cycling 8 colours and 7 shapes gives 56 looks.
+const EIGHTH_COLOUR = '#882255';
 const shapes = SHAPES.slice(0, -1);
-const MOST_NAMED = colours.length * shapes.length;
 
 /** Bursts in the plane, coloured by truth or by decision: Figure 6 of Huang et al. */
 export function embeddingChart(caption: Caption, views: readonly (LabelledPoints | Missing)[], columns: number): Chart {
+  const theme = themeOf(caption);
+  const colours = theme.colours.with(-1, EIGHTH_COLOUR);
   // A transmitter looks the same in every panel, whatever its label there.
   const names = [...new Set(views.flatMap((view) => ('missing' in view ? [] : view.authorized)))].sort(compareNames);
   const legend = {
     orient: 'right',
     symbolLimit: 0,
     // With more transmitters than looks, a legend could not say which is which.
-    ...(names.length > MOST_NAMED
+    ...(names.length > colours.length * shapes.length
       ? { columns: 1, values: [names.length] }
       : { columns: Math.ceil((names.length + 1) / LEGEND_ROWS) }),
   };
   const look = (range: string[]) => seriesChannel([...names, UNKNOWN_LABEL], range, legend);
-  const color = look([...names.map((_, i) => colours[i % colours.length]), COLOURS.at(-1)!]);
+  const color = look([...names.map((_, i) => colours[i % colours.length]), theme.colours.at(-1)!]);
   const shape = look([...names.map((_, i) => shapes[i % shapes.length]), SHAPES.at(-1)!]);
   const position = (field: string) => ({
     field,
@@ -42,7 +44,7 @@ export function embeddingChart(caption: Caption, views: readonly (LabelledPoints
   });
 
   const panels = views.map((view) => {
-    if ('missing' in view) return emptyPanel(view.title, view.missing, SIDE, SIDE);
+    if ('missing' in view) return emptyPanel(theme, view.title, view.missing, SIDE, SIDE);
     const seriesOf = [...view.authorized.map((name) => names.indexOf(name)), names.length];
     const values = Array.from(view.labels, (label, row) => ({
       x: Number(view.points.data[2 * row].toFixed(2)),
@@ -53,7 +55,7 @@ export function embeddingChart(caption: Caption, views: readonly (LabelledPoints
       title: panelTitle(view.title),
       width: SIDE,
       height: SIDE,
-      view: { stroke: '#cccccc' },
+      view: { stroke: theme.frame },
       data: { values },
       mark: { type: 'point', filled: true, size: 11, opacity: 0.75, aria: false },
       encoding: { x: position('x'), y: position('y'), color, shape },

@@ -1,4 +1,5 @@
 import type { TopLevelSpec } from 'vega-lite';
+import { themeOf, type Theme, type ThemeName } from './themes.js';
 
 export type Chart = TopLevelSpec;
 
@@ -9,10 +10,12 @@ export interface Caption {
   readonly title: string;
   /** Lines under the title: where the data is from, what the marks mean, what is missing. */
   readonly notes: readonly string[];
+  /** Light unless given. */
+  readonly theme?: ThemeName;
+  /** The page round the figure shows the title and the notes, so the figure does not. */
+  readonly onPage?: boolean;
 }
 
-/** Okabe and Ito's palette, which readers with any common colour blindness can tell apart. Its yellow is darkened. */
-export const COLOURS = ['#0072b2', '#e69f00', '#009e73', '#d55e00', '#cc79a7', '#56b4e9', '#bfb000', '#000000'];
 export const SHAPES = [
   'circle',
   'square',
@@ -30,37 +33,35 @@ export const DASHES = [
   [6, 2, 1, 2],
 ];
 export const LINE_LEGEND = { symbolType: 'stroke', symbolSize: 400 };
-export const INK = '#222222';
-export const FAINT_INK = '#595959';
 
 /** These fonts have the same widths, so an SVG keeps its layout with whichever of them its reader has. */
 const FONT = 'Arimo, Arial, Helvetica, Liberation Sans, sans-serif';
 const LONGEST_LABEL_PX = 220;
 const NOTE_LINE_CHARACTERS = 100;
 
-const THEME = {
+const configOf = ({ background, ink, faintInk, grid }: Theme) => ({
   font: FONT,
-  background: '#ffffff',
+  background,
   padding: 8,
   view: { stroke: null },
-  title: { color: INK, fontSize: 11, subtitleColor: FAINT_INK, subtitleFontSize: 10 },
+  title: { color: ink, fontSize: 11, subtitleColor: faintInk, subtitleFontSize: 10 },
   axis: {
-    labelColor: INK,
+    labelColor: ink,
     labelLimit: LONGEST_LABEL_PX / 2,
-    titleColor: INK,
+    titleColor: ink,
     titleFontWeight: 'normal',
     titlePadding: 6,
-    domainColor: FAINT_INK,
-    tickColor: FAINT_INK,
+    domainColor: faintInk,
+    tickColor: faintInk,
     tickSize: 3,
-    gridColor: '#e6e6e6',
+    gridColor: grid,
   },
-  legend: { labelColor: INK, labelLimit: LONGEST_LABEL_PX, titleColor: INK, titleFontWeight: 'normal' },
-  text: { color: INK, fontSize: 9 },
-};
+  legend: { labelColor: ink, labelLimit: LONGEST_LABEL_PX, titleColor: ink, titleFontWeight: 'normal' },
+  text: { color: ink, fontSize: 9 },
+});
 
 /** XML has no way to write these characters. */
-const plain = (text: string) => text.replace(/[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\uFFFE\uFFFF]/gu, '\uFFFD');
+export const plain = (text: string) => text.replace(/[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\uFFFE\uFFFF]/gu, '\uFFFD');
 
 /**
  * A field that holds positions in `names`, and the guide that shows the names. Users' names are never data values: Vega
@@ -111,14 +112,14 @@ export function panelTitle(...lines: string[]) {
 }
 
 /** Keeps the place of a run that has no result, and says why. */
-export function emptyPanel(title: string, reason: string, width: number, height: number): Panel {
+export function emptyPanel(theme: Theme, title: string, reason: string, width: number, height: number): Panel {
   return {
     title: panelTitle(title),
     width,
     height,
-    view: { stroke: '#cccccc', strokeDash: [3, 3] },
+    view: { stroke: theme.frame, strokeDash: [3, 3] },
     data: { values: [{}] },
-    mark: { type: 'text', text: plain(reason), color: FAINT_INK, fontSize: 10, limit: width },
+    mark: { type: 'text', text: plain(reason), color: theme.faintInk, fontSize: 10, limit: width },
   };
 }
 
@@ -127,15 +128,19 @@ function wrap(note: string): string[] {
   return lines ?? [];
 }
 
-export function figure({ title, notes }: Caption, panels: Panel[], columns: number, resolve?: object): Chart {
+/** Says what a mark is, to a pointer and to a screen reader. The rows hold that text in `tip`. */
+export const TIP = { tooltip: { field: 'tip' }, description: { field: 'tip' } };
+
+export function figure(caption: Caption, panels: Panel[], columns: number, resolve?: object): Chart {
+  const { title, notes, onPage } = caption;
   const subtitle = notes.map(plain).flatMap(wrap);
   return {
     $schema: 'https://vega.github.io/schema/vega-lite/v6.json',
     description: plain(`${title}: ${notes.join(' ')}`),
-    title: { text: plain(title), subtitle, anchor: 'start', fontSize: 13, offset: 12 },
+    title: onPage ? undefined : { text: plain(title), subtitle, anchor: 'start', fontSize: 13, offset: 12 },
     concat: panels,
     columns,
     resolve,
-    config: THEME,
+    config: configOf(themeOf(caption)),
   } as unknown as Chart;
 }

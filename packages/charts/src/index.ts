@@ -1,10 +1,12 @@
 export { confusionChart, type Confusion, type Missing } from './confusion-chart.js';
-export { rocChart, trainingChart, type Curve, type EpochPoint, type RocPoint } from './curve-charts.js';
+export { rocChart, thinned, trainingChart, type Curve, type EpochPoint, type RocPoint } from './curve-charts.js';
 export { distanceChart, type Distances } from './distance-chart.js';
 export { embeddingChart, type LabelledPoints } from './embedding-chart.js';
 export type { Caption, Chart } from './figure.js';
 export { heatMap } from './heat-map.js';
-export { settingsLabel, valueLabel } from './labels.js';
+export { axisTitle, metricTitle, settingsLabel, valueLabel } from './labels.js';
 export { arrange, freeAxes, isNumeric, isSurface, type Layout, type LayoutChoices } from './layout.js';
 export { metricChart, type MetricChartOptions, type SummarizedCell } from './metric-chart.js';
+export { metricText } from './metric-scale.js';
+export type { ThemeName } from './themes.js';
 export { MAX_TSNE_POINTS, tsne } from './tsne/tsne.js';

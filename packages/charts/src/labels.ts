@@ -24,6 +24,8 @@ const AXES = new Map<string, { title: string; phrase?: (value: string) => string
   ['dataset.snrDb', { title: 'SNR (dB)', phrase: (value) => `${value} dB` }],
   ['detector.threshold', { title: 'Threshold δ', phrase: (value) => `δ = ${value}` }],
   ['detector.tail', { title: 'Tail size' }],
+  ['detector.tables', { title: 'Hash tables L', phrase: (value) => `L = ${value}` }],
+  ['detector.bits', { title: 'Bits per table b', phrase: (value) => `b = ${value}` }],
   ['loss.s', { title: 'Scale s' }],
   ['loss.m', { title: 'Margin m' }],
 ]);
@@ -38,6 +40,17 @@ const METRICS = new Map([
   ['auroc', 'AUROC'],
   ['oscr', 'OSCR'],
   ['eer', 'Equal error rate'],
+  ['falseAcceptAt95', 'False accepts at 95% passed'],
+  ['falseRejectAt95', 'False rejects at 95% stopped'],
+  ['accuracyBefore', 'Accuracy before the change'],
+  ['accuracy', 'Accuracy'],
+  ['outlierPrecision', 'Outlier precision'],
+  ['outlierRecall', 'Outlier recall'],
+  ['addedAcceptRate', 'Added and accepted'],
+  ['revokedAcceptRate', 'Revoked but accepted'],
+  ['adaptationSeconds', 'Adaptation time (s)'],
+  ['queryMilliseconds', 'Query time (ms)'],
+  ['lookupMilliseconds', 'Lookup time (ms)'],
 ]);
 
 export const metricTitle = (name: string) => METRICS.get(name) ?? name;

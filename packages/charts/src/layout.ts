@@ -1,8 +1,8 @@
 import { InputError } from '@radioprint/core';
-import { COLOURS } from './figure.js';
 import { isKind, settingsLabel, valueLabel, type AxisValues } from './labels.js';
+import { THEMES } from './themes.js';
 
-const MOST_SERIES = COLOURS.length;
+const MOST_SERIES = THEMES.light.colours.length;
 const MOST_PANELS = 24;
 const MOST_POSITIONS = 200;
 

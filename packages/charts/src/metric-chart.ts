@@ -1,19 +1,20 @@
 import {
   categories,
   categoryAxis,
-  COLOURS,
-  FAINT_INK,
   figure,
-  INK,
   labelAngleFor,
   panelTitle,
+  plain,
   seriesChannel,
   SHAPES,
+  TIP,
   type Caption,
   type Chart,
 } from './figure.js';
-import { axisTitle, metricTitle } from './labels.js';
+import { axisTitle, metricTitle, settingsLabel } from './labels.js';
 import { groupsOn, panelsOf, type Layout, type Placed } from './layout.js';
+import { metricText, shareScale, timeScale } from './metric-scale.js';
+import { themeOf } from './themes.js';
 
 export interface MetricSummary {
   /** How many runs gave a value. */
@@ -33,6 +34,8 @@ export interface MetricChartOptions {
   readonly mark: 'bars' | 'lines';
   readonly metrics: readonly string[];
   readonly error: 'std' | 'ci95';
+  /** The metrics that are times. They get a logarithmic scale, and the others are shares from 0 to 1. */
+  readonly times?: readonly string[];
 }
 
 const HEIGHT = 170;
@@ -43,17 +46,16 @@ const LINE_SPREAD = 0.5;
 /** What stands beside a value that rests on fewer runs than were planned. */
 export const shortfallOf = ({ n }: MetricSummary, planned: number) => (n === 0 ? 'n/a' : n < planned ? `n=${n}` : '');
 
-function spreadOf({ mean, std, ci95 }: MetricSummary, error: MetricChartOptions['error']) {
-  if (mean === null || std === null || ci95 === null) return { low: null, high: null };
-  const [low, high] = error === 'std' ? [mean - std, mean + std] : ci95;
-  // Every metric lies between 0 and 1.
-  return { low: Math.max(0, low), high: Math.min(1, high) };
+/** Such as "AAMSoftmax, 5 authorized: 0.812 ± 0.031, n = 10". */
+export function tipOf({ settings }: Placed, { n, mean, std }: MetricSummary, isTime: boolean): string {
+  const value =
+    [mean, std].flatMap((part) => (part === null ? [] : metricText(part, isTime))).join(' ± ') || 'no value';
+  return plain([settingsLabel(settings, Object.keys(settings)), `${value}, n = ${n}`].filter(Boolean).join(': '));
 }
 
-/** Bars start at 0, since their length is what is read. Lines start at the tenth below their lowest mark. */
-function rangeOf(rows: { mean: number | null; low: number | null }[], mark: MetricChartOptions['mark']) {
-  const lowest = Math.min(...rows.map(({ mean, low }) => low ?? mean ?? 1));
-  return [mark === 'bars' ? 0 : Math.max(0, Math.ceil(10 * lowest - 1) / 10), 1];
+function spreadOf({ mean, std, ci95 }: MetricSummary, error: MetricChartOptions['error']): readonly number[] {
+  if (mean === null || std === null || ci95 === null) return [];
+  return error === 'std' ? [mean - std, mean + std] : ci95;
 }
 
 function placementOf(
@@ -82,8 +84,9 @@ export function metricChart(
   caption: Caption,
   cells: readonly SummarizedCell[],
   layout: Layout,
-  { mark, metrics, error }: MetricChartOptions,
+  { mark, metrics, error, times = [] }: MetricChartOptions,
 ): Chart {
+  const theme = themeOf(caption);
   const positions = groupsOn(cells, layout.x ? [layout.x] : []);
   const series = groupsOn(cells, layout.series);
   const panels = panelsOf(cells, layout);
@@ -91,17 +94,17 @@ export function metricChart(
   const width = Math.max(190, step * positions.ticks.length);
 
   const placement = placementOf(mark, positions.ticks, layout.x ? axisTitle(layout.x) : '', series.labels, width);
-  const color = seriesChannel(series.labels, COLOURS);
+  const color = seriesChannel(series.labels, theme.colours);
   const shape = seriesChannel(series.labels, SHAPES);
   const errorBars = (colour: object) => ({
     transform: [{ filter: 'datum.low !== null' }],
-    mark: { type: 'rule', color: INK, strokeWidth: 0.9 },
+    mark: { type: 'rule', color: theme.ink, strokeWidth: 0.9 },
     encoding: { y: { field: 'low' }, y2: { field: 'high' }, ...colour },
   });
   const valued = [{ filter: 'datum.mean !== null' }];
-  const marks =
+  const marksFrom = (floor: number) =>
     mark === 'bars'
-      ? [{ transform: valued, mark: 'bar', encoding: { color } }, errorBars({})]
+      ? [{ transform: valued, mark: 'bar', encoding: { color, y2: { datum: floor }, ...TIP } }, errorBars({})]
       : [
           errorBars({ color }),
           // A line breaks at a cell that has no value.
@@ -109,23 +112,30 @@ export function metricChart(
           {
             transform: valued,
             mark: { type: 'point', filled: true, size: 30, opacity: 1 },
-            encoding: { color, shape },
+            encoding: { color, shape, ...TIP },
           },
         ];
 
   const views = metrics.flatMap((metric) => {
+    const isTime = times.includes(metric);
+    const means = cells.flatMap((cell) => cell.metrics[metric].mean ?? []);
+    const drawn = [...means, ...cells.flatMap((cell) => spreadOf(cell.metrics[metric], error))];
+    const { scale, guide, floor, clamp } = isTime ? timeScale(means, drawn) : shareScale(drawn, mark === 'bars');
+    const placed = (summary: MetricSummary) => {
+      const [low = null, high = null] = spreadOf(summary, error).map(clamp);
+      return { mean: summary.mean === null ? null : clamp(summary.mean), low, high };
+    };
     const rowFor = (cell: SummarizedCell) => ({
       x: positions.placeOf(cell),
       series: series.placeOf(cell),
       shifted: positions.placeOf(cell) + LINE_SPREAD * ((series.placeOf(cell) + 0.5) / series.labels.length - 0.5),
-      mean: cell.metrics[metric].mean,
-      ...spreadOf(cell.metrics[metric], error),
+      ...placed(cell.metrics[metric]),
+      tip: tipOf(cell, cell.metrics[metric], isTime),
       shortfall: shortfallOf(cell.metrics[metric], cell.planned),
     });
-    const range = rangeOf(cells.map(rowFor), mark);
     const shortfalls = {
-      transform: [{ filter: 'datum.shortfall' }, { calculate: `datum.high || datum.mean || ${range[0]}`, as: 'top' }],
-      mark: { type: 'text', angle: 270, align: 'left', dx: 4, fontSize: 8, color: FAINT_INK },
+      transform: [{ filter: 'datum.shortfall' }, { calculate: `datum.high || datum.mean || ${floor}`, as: 'top' }],
+      mark: { type: 'text', angle: 270, align: 'left', dx: 4, fontSize: 8, color: theme.faintInk },
       encoding: { y: { field: 'top' }, text: { field: 'shortfall' } },
     };
     return panels.map((panel) => ({
@@ -139,11 +149,11 @@ export function metricChart(
           field: 'mean',
           type: 'quantitative',
           stack: null,
-          scale: { domain: range, nice: false },
-          axis: { title: metricTitle(metric), tickCount: 5 },
+          scale,
+          axis: { title: metricTitle(metric), ...guide },
         },
       },
-      layer: [...marks, shortfalls],
+      layer: [...marksFrom(floor), shortfalls],
     }));
   });
   // With several of both, each metric has a row.

@@ -1,17 +1,20 @@
 import { heatMap, isNumeric, isSurface, metricChart, type MetricChartOptions } from '@radioprint/charts';
 import { InputError } from '@radioprint/core';
+import { isTimeMetric } from '@radioprint/study';
 import { chooseMetrics } from '../report/aggregate.js';
 import type { FigureKind } from './command.js';
 import { captionOf, layoutOf, requireResults, type Figure, type FigureRequest } from './figure.js';
 
 /** Macro F1 is high even when nothing is rejected, so the two recalls stand beside it. */
-const DEFAULT_METRICS = 'f1,knownRecall,unknownRecall';
+const DEFAULT_METRICS = ['f1', 'knownRecall', 'unknownRecall'];
+const DEFAULT_CHANGE_METRICS = ['accuracy', 'outlierPrecision', 'outlierRecall', 'queryMilliseconds'];
 
 const SPREADS = { std: 'with the standard deviation', ci95: 'with its 95% interval' };
 
-function prepare(request: FigureRequest, defaultMetrics: string, spread?: keyof typeof SPREADS) {
+function prepare(request: FigureRequest, mostByDefault: number, spread?: keyof typeof SPREADS) {
   const { report, cells, options } = request;
-  const metrics = chooseMetrics(report, options.metrics ?? defaultMetrics);
+  const defaults = report.metrics.includes('accuracy') ? DEFAULT_CHANGE_METRICS : DEFAULT_METRICS;
+  const metrics = chooseMetrics(report, options.metrics ?? defaults.slice(0, mostByDefault).join());
   const runs = cells.flatMap((cell) => cell.runs);
   requireResults(runs);
 
@@ -19,16 +22,21 @@ function prepare(request: FigureRequest, defaultMetrics: string, spread?: keyof 
   const mean = [`Mean of ${planned} repeats`, spread ? SPREADS[spread] : []].flat().join(', ');
   const hasGaps = cells.some((cell) => metrics.some((name) => cell.metrics[name].n < planned));
   const gaps = planned > 1 ? ' n= marks a mean of fewer, and n/a a cell with no value.' : ' n/a marks no value.';
-  return { metrics, caption: captionOf(request, `${planned > 1 ? mean : 'One repeat'}.${hasGaps ? gaps : ''}`, runs) };
+  const times = metrics.filter(isTimeMetric);
+  return {
+    metrics,
+    times,
+    caption: captionOf(request, `${planned > 1 ? mean : 'One repeat'}.${hasGaps ? gaps : ''}`, runs),
+  };
 }
 
 const againstAnAxis = (mark: MetricChartOptions['mark']): Figure => ({
   takes: ['metrics', 'x', 'series', 'error'],
   draw(request) {
     const { error = 'std' } = request.options;
-    const { metrics, caption } = prepare(request, DEFAULT_METRICS, error);
+    const { metrics, times, caption } = prepare(request, Infinity, error);
     const layout = layoutOf(request, request.cells, { positions: 1, series: true });
-    return metricChart(caption, request.cells, layout, { mark, metrics, error });
+    return metricChart(caption, request.cells, layout, { mark, metrics, error, times });
   },
 });
 
@@ -38,10 +46,10 @@ export const lines = againstAnAxis('lines');
 export const heatmap: Figure = {
   takes: ['metrics', 'x', 'y'],
   draw(request) {
-    const { metrics, caption } = prepare(request, 'f1');
+    const { metrics, times, caption } = prepare(request, 1);
     const { x, y, ...layout } = layoutOf(request, request.cells, { positions: 2, series: false });
     if (!x || !y) throw new InputError('A heat map needs cells that differ along two axes. Use --kind bars.');
-    return heatMap(caption, request.cells, { ...layout, x, y }, metrics);
+    return heatMap(caption, request.cells, { ...layout, x, y }, metrics, times);
   },
 };
 

@@ -2,7 +2,7 @@ import { confusionChart, rocChart, trainingChart, type Curve, type RocPoint } fr
 import { InputError } from '@radioprint/core';
 import { openSetCurves } from '@radioprint/openset';
 import { captionOf, layoutOf, requireResults, type Figure } from './figure.js';
-import { byNetwork, labelAmong, missingRun, runsInRepeat, testScores } from './stored-run.js';
+import { byNetwork, labelAmong, missingRun, namesNone, runsInRepeat, testScores } from './stored-run.js';
 
 const MOST_MATRICES = 16;
 const MOST_CURVES = 192;
@@ -13,11 +13,12 @@ export const confusion: Figure = {
     const runs = await runsInRepeat(request, MOST_MATRICES);
     requireResults(runs);
     const labelOf = labelAmong(runs, request.report.axes);
-    const matrices = runs.map((run) =>
-      run.status === 'succeeded'
-        ? { title: labelOf(run), authorized: run.authorized, counts: run.evaluation.confusion as number[][] }
-        : missingRun(labelOf(run), run),
-    );
+    const matrices = runs.map((run) => {
+      const title = labelOf(run);
+      if (run.status !== 'succeeded') return missingRun(title, run);
+      if (namesNone(run)) return { title, missing: 'This method names no transmitter' };
+      return { title, authorized: run.authorized, counts: run.evaluation.confusion as number[][] };
+    });
     const explanation = `Percent of each row's test bursts, in repeat ${runs[0].repeat}.`;
     return confusionChart(captionOf(request, explanation, runs), matrices);
   },
@@ -38,7 +39,7 @@ export const roc: Figure = {
         : swept.falseAccept.map((falseAccept, i) => ({
             falseAccept,
             trueAccept: swept.trueAccept[i],
-            correctAccept: swept.correctAccept[i],
+            correctAccept: namesNone(run) ? null : swept.correctAccept[i],
           }));
       curves.push({ settings: run.settings, points });
     }

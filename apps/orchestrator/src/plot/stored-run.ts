@@ -34,7 +34,8 @@ export function checkCount(items: readonly { settings: object }[], most: number,
 
 /** Runs that differ only in their detector share a network and its features. */
 export function byNetwork(runs: Run[]): Run[][] {
-  const keyOf = (run: Run) => run.training.key + run.split;
+  const adapted = (run: Run) => run.evaluation.artifacts.find(({ role }) => role === 'weights')?.hash ?? '';
+  const keyOf = (run: Run) => run.training.key + run.split + adapted(run);
   return [...new Set(runs.map(keyOf))].map((key) => runs.filter((run) => keyOf(run) === key));
 }
 
@@ -46,7 +47,10 @@ export function labelAmong(runs: Run[], axes: string[]): (run: Run) => string {
 
 export const missingRun = (title: string, run: Run): Missing => ({ title, missing: `No result: ${whyMissing(run)}` });
 
-export const specOf = (run: Run) => run.evaluation.spec as unknown as TaskSpec & { kind: 'evaluate' };
+/** Such a run only accepts or rejects, and so stores no confusion matrix. */
+export const namesNone = ({ evaluation }: StoredRun) => evaluation.status === 'succeeded' && !evaluation.confusion;
+
+export const specOf = (run: StoredRun) => run.evaluation.spec as unknown as TaskSpec & { kind: 'evaluate' };
 
 async function readRole(db: Database, task: { artifacts: { role: string; hash: string }[] }, role: string) {
   const artifact = task.artifacts.find((candidate) => candidate.role === role);
@@ -61,9 +65,11 @@ export interface Network {
 }
 
 /** Lends the trained network of a run that succeeded, with its split. */
-export async function withNetwork<Result>(db: Database, run: Run, use: (network: Network) => Promise<Result>) {
+export async function withNetwork<Result>(db: Database, run: StoredRun, use: (network: Network) => Promise<Result>) {
   const { recipe, repeat } = specOf(run);
-  const model = deserializeModel((await readRole(db, run.training, 'weights'))!);
+  // A run that adapted the network to a change of its authorized set has weights of its own.
+  const weights = (await readRole(db, run.evaluation, 'weights')) ?? (await readRole(db, run.training, 'weights'));
+  const model = deserializeModel(weights!);
   engine ??= createEngine({ name: 'onnx', threads: 1 });
   const dataset = openDataset((await cacheStored(db, run.evaluation.datasetHash)).path);
   try {
@@ -77,7 +83,7 @@ export async function withNetwork<Result>(db: Database, run: Run, use: (network:
 }
 
 /** Of the test bursts, in the split's order. Scores that were not kept are computed again from the weights. */
-export async function testScores(db: Database, run: Run): Promise<Detections & { truth: Int32Array }> {
+export async function testScores(db: Database, run: StoredRun): Promise<Detections & { truth: Int32Array }> {
   const kept = await readRole(db, run.evaluation, 'scores');
   if (kept) {
     const { truth, decision, identity, score } = decodeSafetensors(kept).tensors;
