@@ -1,1 +1,1 @@
-export {};
+export { createToken, findTokenHolder, listTokens, revokeToken, type TokenHolder, type TokenRole } from './tokens.js';
