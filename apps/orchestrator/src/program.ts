@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { addClusterCommands } from './cluster-commands.js';
 import { lazily } from './lazily.js';
 import {
@@ -16,6 +16,11 @@ import { addServeCommand } from './serve/command.js';
 import { CODE_VERSION } from './version.js';
 
 const REPORT_FORMATS = ['table', 'json', 'csv', 'markdown', 'latex'];
+
+const whereOption = () =>
+  new Option('--where <axis=values>', 'keep these cells, as in split.authorized=5,8; may be repeated')
+    .argParser(collect)
+    .default([]);
 
 function addStudyCommands(program: Command): void {
   addStudyOptions(program.command('run'))
@@ -36,7 +41,10 @@ function addStudyCommands(program: Command): void {
     .addOption(formatOption(...REPORT_FORMATS))
     .option('--runs', 'list each run')
     .option('--metrics <names>', 'metrics separated by commas, or all')
-    .option('--columns <axis>', "a column for each of this axis's values")
+    .addOption(whereOption())
+    .option('--rows <axes>', 'the axes that go down the table, separated by commas; metric counts as one')
+    .option('--columns <axes>', 'the axes that go across it')
+    .addOption(new Option('--error <kind>', 'what stands beside a mean').choices(['std', 'ci95']).default('std'))
     .action(lazily(() => import('./commands/report.js'), 'report'));
   program
     .command('compare')
@@ -50,6 +58,7 @@ function addStudyCommands(program: Command): void {
     )
     .option('--baseline-study <name>', 'take the baseline from another study')
     .option('--metrics <names>', 'metrics separated by commas, or all (default: f1)')
+    .addOption(whereOption())
     .addOption(formatOption(...REPORT_FORMATS))
     .action(lazily(() => import('./commands/compare.js'), 'compare'));
   program

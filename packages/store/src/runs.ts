@@ -2,8 +2,16 @@ import { InputError } from '@radioprint/core';
 import type { Database } from './database.js';
 import { WHOLE_SPEC } from './recipes.js';
 import type { Cell, Split, TaskStatus } from './generated/client.js';
+import { IMPORTED } from './review/imported.js';
 
-const RUN_ID_LENGTH = 12;
+export const RUN_ID_LENGTH = 12;
+const LONG_ID_LENGTH = 20;
+
+/** Of the enclosing query's `task`. An imported run keeps its id, and adds to it if another run here has that too. */
+export const RUN_ID = `left(task.key, CASE WHEN task.queue = '${IMPORTED}' AND EXISTS (
+  SELECT FROM task twin WHERE twin.key <> task.key
+    AND twin.key BETWEEN left(task.key, ${RUN_ID_LENGTH}) AND rpad(left(task.key, ${RUN_ID_LENGTH}), 64, 'f')
+) THEN ${LONG_ID_LENGTH} ELSE ${RUN_ID_LENGTH} END)`;
 
 export interface RunResult {
   /** The start of its evaluate task's key. */
@@ -31,13 +39,13 @@ export async function readResults(db: Database, studyId: number): Promise<StudyR
     db.prisma.cell.findMany({ where: { studyId }, orderBy: { position: 'asc' } }),
     db.prisma.split.findMany({ where: { runs: { some: { studyId } } } }),
     db.pool.query<RunResult>(
-      `SELECT left(key, $2) AS id, cell_position AS "cellPosition", repeat, split_key AS "splitKey", status, task.reason,
+      `SELECT ${RUN_ID} AS id, cell_position AS "cellPosition", repeat, split_key AS "splitKey", status, task.reason,
          warnings, coalesce(found.metrics, '{}') AS metrics, coalesce(found.reasons, '{}') AS "undefinedMetrics"
        FROM run JOIN task ON key = task_key CROSS JOIN LATERAL (
          SELECT json_object_agg(name, value) AS metrics, json_object_agg(name, reason) FILTER (WHERE value IS NULL) AS reasons
          FROM metric WHERE task_key = key) found
        WHERE study_id = $1 ORDER BY cell_position, repeat`,
-      [studyId, RUN_ID_LENGTH],
+      [studyId],
     ),
   ]);
   return { cells, splits, runs: runs.rows };

@@ -1,6 +1,6 @@
 import { InputError, nearestName } from '@radioprint/core';
 import { METRIC_NAMES } from '@radioprint/openset';
-import type { RunResult, Study, StudyResults } from '@radioprint/store';
+import type { CellResults, RunResult, Study, StudyResults } from '@radioprint/store';
 import { CHANGE_METRIC_NAMES, summarize, type Summary } from '@radioprint/study';
 
 /** The value of each axis that applies, by path. */
@@ -36,14 +36,31 @@ export interface Report {
   runs: RunReport[];
 }
 
+/** A study's results without its runs. */
+export type CellsReport = Omit<Report, 'runs'>;
+
+/** The metrics of a study in which those named were measured. */
+export function metricsOfStudy(isMeasured: (name: string) => boolean): string[] {
+  return [
+    ...METRIC_NAMES,
+    ...(isMeasured('accuracy') ? CHANGE_METRIC_NAMES : []),
+    ...(isMeasured('validation.f1') ? METRIC_NAMES.map((name) => `validation.${name}`) : []),
+  ];
+}
+
+/** `jsonb` forgets the order of keys. */
+export const inAxisOrder = (axes: string[], values: AxisValues): AxisValues =>
+  Object.fromEntries(axes.filter((axis) => axis in values).map((axis) => [axis, values[axis]]));
+
+export const whyUndefined = (run: NonNullable<CellResults['example']>, name: string) =>
+  run.undefinedMetrics[name] ??
+  run.reason ??
+  (run.status === 'succeeded' ? 'not measured in this cell' : 'the run has not finished');
+
 function reportRun(run: RunResult, metricNames: string[]) {
   const metrics = Object.fromEntries(metricNames.map((name) => [name, run.metrics[name] ?? null]));
-  const reasonFor = (name: string) =>
-    run.undefinedMetrics[name] ??
-    run.reason ??
-    (run.status === 'succeeded' ? 'not measured in this cell' : 'the run has not finished');
   const reasons = Object.fromEntries(
-    metricNames.filter((name) => metrics[name] === null).map((name) => [name, reasonFor(name)]),
+    metricNames.filter((name) => metrics[name] === null).map((name) => [name, whyUndefined(run, name)]),
   );
   return { metrics, reasons };
 }
@@ -68,25 +85,17 @@ function reportCell(settings: AxisValues, runs: RunReport[], metricNames: string
 
 /** Values are summed in the order of their repeats, so a mean does not depend on the order in which runs finished. */
 export function aggregate(study: Study, results: StudyResults): Report {
-  const validated = results.runs.some((run) => 'validation.f1' in run.metrics);
-  const changed = results.runs.some((run) => 'accuracy' in run.metrics);
-  const metrics = [
-    ...METRIC_NAMES,
-    ...(changed ? CHANGE_METRIC_NAMES : []),
-    ...(validated ? METRIC_NAMES.map((name) => `validation.${name}`) : []),
-  ];
+  const metrics = metricsOfStudy((name) => results.runs.some((run) => name in run.metrics));
   const splits = new Map(results.splits.map((split) => [split.key, split]));
-  const settings = results.cells.map((cell) => {
-    // `jsonb` forgets the order of keys.
-    const values = cell.axisValues as AxisValues;
-    return Object.fromEntries(study.axes.filter((axis) => axis in values).map((axis) => [axis, values[axis]]));
-  });
+  const settings = results.cells.map((cell) => inAxisOrder(study.axes, cell.axisValues as AxisValues));
 
   const runsByCell = results.cells.map((): RunReport[] => []);
   for (const run of results.runs) {
     const { id, cellPosition, repeat, status, warnings } = run;
     const { authorized, unknown } = splits.get(run.splitKey)!;
-    const identity = { id, settings: settings[cellPosition], repeat, status, split: run.splitKey, authorized, unknown };
+    // An imported split's key goes on after the hash by which it is paired.
+    const split = run.splitKey.slice(0, 64);
+    const identity = { id, settings: settings[cellPosition], repeat, status, split, authorized, unknown };
     runsByCell[cellPosition].push({ ...identity, ...reportRun(run, metrics), warnings });
   }
   return {
@@ -101,7 +110,7 @@ export function aggregate(study: Study, results: StudyResults): Report {
 }
 
 /** Reads `all`, or names separated by commas. */
-export function chooseMetrics(report: Report, names: string): string[] {
+export function chooseMetrics(report: Pick<Report, 'metrics'>, names: string): string[] {
   if (names === 'all') return report.metrics;
   const chosen = [...new Set(names.split(',').map((name) => name.trim()))];
   const stranger = chosen.find((name) => !report.metrics.includes(name));

@@ -1,6 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { compareCells } from './compare.js';
-import { pivotTable } from './layout.js';
+import { textTable } from './layout.js';
+import { pivot } from './pivot.js';
 
 /** A report whose cells are [settings, F1 of each repeat]. The split depends on the authorized count and the repeat. */
 function reportOf(...cells) {
@@ -13,6 +14,7 @@ function reportOf(...cells) {
       planned: f1s.length,
       n: f1s.filter((f1) => f1 !== null).length,
       metrics: { f1: { mean: f1s[0], std: null } },
+      best: [],
     })),
     runs: cells.flatMap(([settings, f1s]) =>
       f1s.map((f1, repeat) => ({
@@ -67,7 +69,8 @@ describe('compare', () => {
 });
 
 test('a pivot has a column per value, and marks cells with missing runs', () => {
-  expect(pivotTable(report, ['f1'], 'split.authorized')).toMatchObject({
+  const layout = pivot(report, ['f1'], { columns: 'split.authorized' });
+  expect(textTable({ ...report, layout })).toMatchObject({
     header: ['loss', 'metric', '5', '8'],
     rows: [
       ['softmax', 'f1', '0.500', '0.750'],

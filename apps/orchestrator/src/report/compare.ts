@@ -2,6 +2,7 @@ import { InputError } from '@radioprint/core';
 import { holm, pairedTest, pairsNeeded } from '@radioprint/study';
 import type { AxisValues, Report, RunReport } from './aggregate.js';
 import { sectionOf, settingsText, valueText } from './axes.js';
+import { filterCells } from './filter.js';
 
 const SIGNIFICANCE = 0.05;
 
@@ -35,7 +36,8 @@ function pairCells(report: Report, baselines: Report, selector: Selector): [Axis
   // Choosing a kind of loss also settles its s and m.
   const open = report.axes.filter((axis) => !selector.has(axis) && !selector.has(`${sectionOf(axis)}.kind`));
   const candidates = baselines.cells.map((cell) => cell.settings).filter(selects);
-  const others = report.cells.map((cell) => cell.settings).filter((settings) => !candidates.includes(settings));
+  const isCandidate = new Set(candidates);
+  const others = report.cells.map((cell) => cell.settings).filter((settings) => !isCandidate.has(settings));
   if (candidates.length === 0 || others.length === 0) {
     throw new InputError(
       `--baseline fits ${candidates.length === 0 ? 'no' : 'every'} cell, so there is nothing to compare.`,
@@ -67,9 +69,16 @@ function pairRuns(runs: RunReport[], baselines: RunReport[]): [RunReport, RunRep
 }
 
 /** Paired differences from a baseline, which is in `baselines`: the same report, or another study's. */
-export function compareCells(report: Report, baselines: Report, terms: string[], metrics: string[]) {
+export function compareCells(
+  report: Report,
+  baselines: Report,
+  terms: string[],
+  metrics: string[],
+  where: string[] = [],
+) {
   const [runsOf, baselineRunsOf] = [runsByCell(report), runsByCell(baselines)];
-  const rows = pairCells(report, baselines, parseSelector(terms, baselines)).flatMap(([settings, baseline]) => {
+  const chosen = { ...report, cells: filterCells(report, where) };
+  const rows = pairCells(chosen, baselines, parseSelector(terms, baselines)).flatMap(([settings, baseline]) => {
     const runs = pairRuns(runsOf.get(settings)!, baselineRunsOf.get(baseline)!);
     return metrics.map((metric) => {
       const values = runs
@@ -105,9 +114,9 @@ export function compareCells(report: Report, baselines: Report, terms: string[],
         `That takes ${needed}.`,
     );
   }
-  const { study, revision, simulated } = report;
+  const { study, revision, simulated, axes } = report;
   const comparisons = rows.map((row, i) => ({ ...row, tHolmP: tHolm[i], wilcoxonHolmP: wilcoxonHolm[i] }));
-  return { study, revision, simulated, comparisons, notes };
+  return { study, revision, simulated, axes, comparisons, notes };
 }
 
 export type Comparison = ReturnType<typeof compareCells>;

@@ -1,174 +1,95 @@
-import { InputError } from '@radioprint/core';
-import type { Summary } from '@radioprint/study';
-import type { AxisValues, Report } from './aggregate.js';
-import { axisColumns, sectionOf, valueText } from './axes.js';
+// Tables for people to read.
+import type { Report } from './aggregate.js';
+import { axisColumns } from './axes.js';
 import type { Comparison } from './compare.js';
-import { toCsv, type Table } from './tables.js';
+import { EXTREMES, type MarkedCell } from './marks.js';
+import { intervalText, metricText, summaryText } from './numbers.js';
+import type { StudyTable } from './study-table.js';
+import type { Entry, Table } from './tables.js';
 
-const decimal = (value: number | null) => value?.toFixed(3) ?? 'n/a';
-const meanAndStd = ({ mean, std }: Summary) => (std === null ? decimal(mean) : `${decimal(mean)} ± ${decimal(std)}`);
+export const SPREADS = {
+  std: { text: summaryText, title: 'mean ± standard deviation' },
+  ci95: { text: intervalText, title: 'mean [95% interval]' },
+};
 
-const titleOf = ({ study, revision, simulated }: Report, content: string) =>
-  `${study}${revision > 1 ? `@${revision}` : ''}${simulated ? ' (simulated data)' : ''}: ${content}`;
+export type Spread = keyof typeof SPREADS;
 
-export function cellTable(report: Report, metrics: string[]): Table {
-  const axes = axisColumns(report.axes);
-  return {
-    title: titleOf(report, 'mean ± standard deviation over repeats'),
-    header: [...axes.header, 'n', ...metrics],
-    rows: report.cells.map((cell) => [
-      ...axes.cellsOf(cell.settings),
-      `${cell.n} of ${cell.planned}`,
-      ...metrics.map((name) => meanAndStd(cell.metrics[name])),
-    ]),
-  };
-}
+type Titled = Pick<Report, 'study' | 'revision' | 'simulated'> & { where?: string[] };
 
-/** A column for each value of `axis`, as in Table 3 of Huang et al., and a row for each metric of the other axes' values. */
-export function pivotTable(report: Report, metrics: string[], axis: string): Table {
-  // `loss` stands for loss.kind with its fields.
-  const across = report.axes.filter((name) => name === axis || sectionOf(name) === axis);
-  if (across.length === 0) {
-    throw new InputError(
-      `--columns ${axis} is not an axis of this study. Its axes are: ${report.axes.join(', ') || 'none'}.`,
-    );
+const titleOf = ({ study, revision, simulated, where = [] }: Titled, content: string) =>
+  `${study}${revision > 1 ? `@${revision}` : ''}${simulated ? ' (simulated data)' : ''}: ${content}` +
+  (where.length > 0 ? `, where ${where.join(' and ')}` : '');
+
+export const columnTitle = (labels: string[]) => labels.filter(Boolean).join(', ') || 'value';
+
+export function textTable(table: StudyTable, spread: Spread = 'std'): Table {
+  const { cells, layout } = table;
+  const rowIsCell = layout.columnAxes.join() === 'metric';
+  const count = ({ n, planned }: MarkedCell) => `${n} of ${planned}`;
+  const signOf = ({ extreme }: MarkedCell) => (extreme ? ` ${EXTREMES[extreme].sign}` : '');
+
+  function entryOf(cell: MarkedCell, metric: string, isFirst: boolean): Entry {
+    const summary = cell.metrics[metric];
+    const { n = cell.n } = summary;
+    const isShort = rowIsCell ? n > 0 && n < cell.n : n < cell.planned;
+    const after = (isShort ? ` (${count({ ...cell, n })})` : '') + (isFirst || !rowIsCell ? signOf(cell) : '');
+    const text = SPREADS[spread].text(metric, summary);
+    return cell.best.includes(metric) ? { bold: text, after } : text + after;
   }
-  const [columnAxes, rowAxes] = [across, report.axes.filter((name) => !across.includes(name))].map(axisColumns);
-  const columns = new Set<string>();
-  const rows = new Map<string, { labels: string[]; entries: Map<string, string> }>();
-  for (const cell of report.cells) {
-    const column = columnAxes.cellsOf(cell.settings).join(' ');
-    columns.add(column);
-    for (const name of metrics) {
-      const labels = [...rowAxes.cellsOf(cell.settings), name];
-      const row = rows.get(JSON.stringify(labels)) ?? { labels, entries: new Map<string, string>() };
-      row.entries.set(
-        column,
-        meanAndStd(cell.metrics[name]) + (cell.n < cell.planned ? ` (${cell.n} of ${cell.planned})` : ''),
-      );
-      rows.set(JSON.stringify(labels), row);
-    }
-  }
-  const { planned } = report.cells[0];
+
+  const { planned } = cells[0];
+  const statistic = planned > 1 ? `${SPREADS[spread].title} over ${planned} repeats` : 'one repeat';
   return {
     title: titleOf(
-      report,
-      `by ${axis}, ${planned > 1 ? `mean ± standard deviation over ${planned} repeats` : 'one repeat'}`,
+      table,
+      rowIsCell || !layout.columnAxes[0] ? statistic : `by ${layout.columnAxes.join(', ')}, ${statistic}`,
     ),
-    header: [...rowAxes.header, 'metric', ...columns],
-    rows: [...rows.values()].map(({ labels, entries }) => [
+    header: [...layout.rowAxes, ...(rowIsCell ? ['n'] : []), ...layout.columns.map(columnTitle)],
+    rows: layout.rows.map(({ labels, entries }) => [
       ...labels,
-      ...[...columns].map((column) => entries.get(column) ?? ''),
+      ...(rowIsCell ? [count(cells[entries[0]!.cell])] : []),
+      ...entries.map((entry, i) => (entry ? entryOf(cells[entry.cell], entry.metric, i === 0) : '')),
     ]),
+    legend: Object.entries(EXTREMES)
+      .filter(([kind]) => cells.some((cell) => cell.extreme === kind))
+      .map(([, { sign, meaning }]) => `${sign} ${meaning}.`),
   };
 }
 
-export function comparisonTable(report: Report, { comparisons }: Comparison, against: string): Table {
-  const axes = axisColumns(report.axes);
-  const signed = (value: number | null) => (value !== null && value >= 0 ? '+' : '') + decimal(value);
+export function comparisonTable(comparison: Comparison, against: string): Table {
+  const axes = axisColumns(comparison.axes);
+  const signed = (metric: string, value: number | null) =>
+    (value !== null && value >= 0 ? '+' : '') + metricText(metric, value);
   const probability = (p: number | null) => p?.toPrecision(2) ?? 'n/a';
+  const tests = ['95% interval', 'Holm p (t)', 'Holm p (Wilcoxon)'];
   return {
-    title: titleOf(report, `paired differences from ${against}`),
-    header: [
-      ...axes.header,
-      'metric',
-      'n',
-      'mean',
-      'baseline',
-      'difference',
-      '95% interval',
-      'Holm p (t)',
-      'Holm p (Wilcoxon)',
-    ],
-    rows: comparisons.map((row) => [
+    title: titleOf(comparison, `paired differences from ${against}`),
+    header: [...axes.header, 'metric', 'n', 'mean', 'baseline', 'difference', ...tests],
+    rows: comparison.comparisons.map(({ metric, ...row }) => [
       ...axes.cellsOf(row.settings),
-      row.metric,
+      metric,
       `${row.n} of ${row.planned}`,
-      decimal(row.mean),
-      decimal(row.baselineMean),
-      signed(row.difference),
-      row.ci95?.map(signed).join(' to ') ?? 'n/a',
+      metricText(metric, row.mean),
+      metricText(metric, row.baselineMean),
+      signed(metric, row.difference),
+      row.ci95?.map((end) => signed(metric, end)).join(' to ') ?? 'n/a',
       probability(row.tHolmP),
       probability(row.wilcoxonHolmP),
     ]),
   };
 }
 
-export function runTable(report: Report, metrics: string[]): Table {
+export function runTable(report: Report): Table {
   const axes = axisColumns(report.axes);
   return {
     title: titleOf(report, 'runs'),
-    header: ['run', ...axes.header, 'repeat', 'status', ...metrics],
+    header: ['run', ...axes.header, 'repeat', 'status', ...report.metrics],
     rows: report.runs.map((run) => [
       run.id,
       ...axes.cellsOf(run.settings),
       `${run.repeat}`,
       run.status,
-      ...metrics.map((name) => decimal(run.metrics[name])),
+      ...report.metrics.map((name) => metricText(name, run.metrics[name])),
     ]),
   };
-}
-
-const csvAxes = (axes: string[], settings: AxisValues) =>
-  axes.map((axis) => (typeof settings[axis] === 'number' ? settings[axis] : valueText(settings[axis])));
-
-export function cellCsv({ axes, cells, simulated }: Report, metrics: string[]): string {
-  const statistics = ['mean', 'std', 'ci95Low', 'ci95High'];
-  return toCsv([
-    [
-      ...axes,
-      'simulated',
-      'planned',
-      'n',
-      ...metrics.flatMap((name) => statistics.map((statistic) => `${name}.${statistic}`)),
-    ],
-    ...cells.map((cell) => [
-      ...csvAxes(axes, cell.settings),
-      simulated,
-      cell.planned,
-      cell.n,
-      ...metrics.map((name) => cell.metrics[name]).flatMap(({ mean, std, ci95 }) => [mean, std, ci95?.[0], ci95?.[1]]),
-    ]),
-  ]);
-}
-
-export function runCsv({ axes, runs, simulated }: Report, metrics: string[]): string {
-  return toCsv([
-    ['run', ...axes, 'simulated', 'repeat', 'status', 'authorized', ...metrics],
-    ...runs.map((run) => [
-      run.id,
-      ...csvAxes(axes, run.settings),
-      simulated,
-      run.repeat,
-      run.status,
-      JSON.stringify(run.authorized),
-      ...metrics.map((name) => run.metrics[name]),
-    ]),
-  ]);
-}
-
-export function comparisonCsv({ axes, simulated }: Report, { comparisons }: Comparison): string {
-  const fields = [
-    'metric',
-    'planned',
-    'n',
-    'mean',
-    'baselineMean',
-    'difference',
-    'tP',
-    'wilcoxonP',
-    'tHolmP',
-    'wilcoxonHolmP',
-  ] as const;
-  return toCsv([
-    [...axes, 'baseline', 'simulated', ...fields, 'ci95Low', 'ci95High'],
-    ...comparisons.map((row) => [
-      ...csvAxes(axes, row.settings),
-      valueText(row.baseline),
-      simulated,
-      ...fields.map((field) => row[field]),
-      row.ci95?.[0],
-      row.ci95?.[1],
-    ]),
-  ]);
 }

@@ -1,66 +1,34 @@
 import { InputError } from '@radioprint/core';
-import { listFailures, readResults, type Database, type Study } from '@radioprint/store';
-import { note, plural, print, printJson } from '../output.js';
-import { aggregate, chooseMetrics, type Report } from './aggregate.js';
-import { cellCsv, cellTable, pivotTable, runCsv, runTable } from './layout.js';
-import { TABLE_WRITERS, type Format } from './tables.js';
+import { listFailures, type Database, type Study } from '@radioprint/store';
+import { note, plural, print } from '../output.js';
+import { formatRuns, formatTable, narrowReport, studyReport, studyTable } from './index.js';
+import type { Format, Spread, TableOptions } from './index.js';
 
-// Macro F1 is high even when nothing is rejected, so the false-accept rate always stands beside it.
-const HEADLINE_METRICS = 'f1,knownRecall,falseAcceptRate,auroc';
-const CHANGE_HEADLINE_METRICS =
-  'accuracyBefore,accuracy,outlierPrecision,outlierRecall,revokedAcceptRate,adaptationSeconds,queryMilliseconds';
-
-export interface ReportOptions {
+export interface ReportOptions extends TableOptions {
   format: Format;
   runs?: boolean;
-  /** Names separated by commas, or `all`. */
-  metrics?: string;
-  /** An axis whose values become the columns. */
-  columns?: string;
-}
-
-function narrowed<Row extends { metrics: Record<string, unknown> }>(rows: Row[], metrics: string[]) {
-  return rows.map((row) => ({ ...row, metrics: Object.fromEntries(metrics.map((name) => [name, row.metrics[name]])) }));
-}
-
-/** Says why the table has gaps, and what its runs warned of. */
-function noteCaveats(report: Report, metrics: string[]): void {
-  const gaps = new Set<string>();
-  for (const cell of report.cells.filter(({ n }) => n > 0)) {
-    for (const name of metrics) {
-      const { n, reason } = cell.metrics[name];
-      if (n === 0) gaps.add(`${name} is undefined where ${reason}.`);
-      else if (n < cell.n) gaps.add(`${name} is undefined in some runs, which its mean leaves out.`);
-    }
-  }
-  gaps.forEach((gap) => note(gap));
-  const warned = report.runs.filter((run) => run.warnings.length > 0);
-  if (warned.length > 0)
-    note(`${plural(warned.length, 'run')} warned, such as ${warned[0].id}: ${warned[0].warnings[0]}`);
+  error?: Spread;
 }
 
 export async function printReport(db: Database, study: Study, options: ReportOptions): Promise<void> {
-  const report = aggregate(study, await readResults(db, study.id));
-  const forMachines = options.format === 'json' || options.format === 'csv';
-  if (options.columns && (forMachines || options.runs)) {
-    throw new InputError('--columns lays out a table, markdown or latex summary. Leave out --runs, json and csv.');
+  const { format, where } = options;
+  if (options.runs && (options.rows ?? options.columns)) {
+    throw new InputError('--rows and --columns lay out the summary of cells. Leave out --runs.');
   }
-  const headline = report.metrics.includes('accuracy') ? CHANGE_HEADLINE_METRICS : HEADLINE_METRICS;
-  const metrics = chooseMetrics(report, options.metrics ?? (forMachines ? 'all' : headline));
-  if (options.format === 'json') {
-    const runs = options.runs ? narrowed(report.runs, metrics) : undefined;
-    printJson({ ...report, metrics, cells: narrowed(report.cells, metrics), runs });
-  } else if (options.format === 'csv') {
-    print((options.runs ? runCsv : cellCsv)(report, metrics));
+  const forMachines = format === 'json' || format === 'csv';
+  const table = await studyTable(db, study, {
+    ...options,
+    metrics: options.metrics ?? (forMachines ? 'all' : undefined),
+  });
+  if (options.runs) {
+    const report = narrowReport(await studyReport(db, study), { metrics: table.metrics.join(), where });
+    const cells = report.cells.map((cell, i) => ({ ...table.cells[i], ...cell }));
+    print(formatRuns({ ...report, cells }, format));
   } else {
-    const layOut = options.runs ? runTable : cellTable;
-    print(
-      TABLE_WRITERS[options.format](
-        options.columns ? pivotTable(report, metrics, options.columns) : layOut(report, metrics),
-      ),
-    );
-    noteCaveats(report, metrics);
+    print(formatTable(table, format, options.error));
   }
+  if (!forMachines) table.caveats.forEach((caveat) => note(caveat));
+  if (!where?.length && table.cells.every((cell) => cell.n === cell.planned)) return;
   for (const { runs, status, reason } of await listFailures(db, study.id))
     note(`${plural(runs, 'run')} ${status}. ${reason}`);
 }

@@ -1,12 +1,18 @@
 import Papa from 'papaparse';
 import { alignColumns, printable } from '../output.js';
+import { latexText } from './latex-text.js';
 
 export type Format = 'table' | 'json' | 'csv' | 'markdown' | 'latex';
+
+/** Text, or a best value and what follows it. */
+export type Entry = string | { bold: string; after: string };
 
 export interface Table {
   title: string;
   header: string[];
-  rows: string[][];
+  rows: Entry[][];
+  /** What the signs in it mean. */
+  legend?: string[];
 }
 
 /** Text that a spreadsheet would run as a formula gets a leading quote. Numbers stay numbers, and null is empty. */
@@ -17,35 +23,32 @@ export function toCsv(rows: (string | number | boolean | null | undefined)[][]):
 const oneLine = (text: string) => printable(text).replaceAll('\n', ' ');
 const markdownText = (text: string) => oneLine(text).replace(/[\\`*_[\]<>|&~$#]/g, '\\$&');
 
-const LATEX_SYMBOLS: Record<string, string> = {
-  '\\': '\\textbackslash{}',
-  '~': '\\textasciitilde{}',
-  '^': '\\textasciicircum{}',
-  '<': '\\textless{}',
-  '>': '\\textgreater{}',
-  '|': '\\textbar{}',
-  '±': '$\\pm$',
-  // After `\\`, a bracket or a star would be read as its argument.
-  '[': '{[}',
-  '*': '{*}',
-};
-const latexText = (text: string) =>
-  oneLine(text).replace(/[\\~^<>|±[*&%$#_{}]/g, (symbol) => LATEX_SYMBOLS[symbol] ?? `\\${symbol}`);
+const written = (entry: Entry, escape: (text: string) => string, embolden: (text: string) => string) =>
+  typeof entry === 'string' ? escape(entry) : embolden(escape(entry.bold)) + escape(entry.after);
 
 export const TABLE_WRITERS = {
-  table: ({ title, header, rows }: Table) => `${printable(title)}\n\n${alignColumns([header, ...rows])}`,
-
-  markdown({ title, header, rows }: Table) {
-    const line = (cells: string[]) => `| ${cells.map(markdownText).join(' | ')} |`;
-    return [markdownText(title), '', line(header), line(header.map(() => '---')), ...rows.map(line)].join('\n');
+  table({ title, header, rows, legend = [] }: Table) {
+    const plain = rows.map((row) => row.map((entry) => written(entry, String, String)));
+    return [printable(title), alignColumns([header, ...plain]), legend.join('\n')].filter(Boolean).join('\n\n');
   },
 
-  latex({ title, header, rows }: Table) {
-    const line = (cells: string[]) => `${cells.map(latexText).join(' & ')} \\\\`;
+  markdown({ title, header, rows, legend = [] }: Table) {
+    const line = (entries: Entry[]) =>
+      `| ${entries.map((entry) => written(entry, markdownText, (text) => `**${text}**`)).join(' | ')} |`;
+    const lines = [line(header), line(header.map(() => '---')), ...rows.map(line)];
+    return [markdownText(title), lines.join('\n'), ...legend].join('\n\n');
+  },
+
+  latex({ title, header, rows, legend = [] }: Table) {
+    const escape = (text: string) => latexText(oneLine(text));
+    const line = (entries: Entry[]) =>
+      `${entries.map((entry) => written(entry, escape, (text) => `\\textbf{${text}}`)).join(' & ')} \\\\`;
+    const hasBold = rows.some((row) => row.some((entry) => typeof entry !== 'string'));
+    const caption = [`${title}.`, ...(hasBold ? ['Bold: the best mean on the same splits.'] : []), ...legend];
     return [
       '\\begin{table}',
       '\\centering',
-      `\\caption{${latexText(title)}}`,
+      `\\caption{${escape(caption.join(' '))}}`,
       `\\begin{tabular}{${'l'.repeat(header.length)}}`,
       '\\toprule',
       line(header),

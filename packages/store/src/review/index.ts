@@ -1,1 +1,2 @@
-export {};
+export { readCellResults, type CellResults, type StudyCells } from './cell-results.js';
+export { isImported } from './imported.js';

@@ -1,0 +1,89 @@
+// Reports as data and as text, for the commands and the HTTP API. Nothing here prints.
+import { InputError } from '@radioprint/core';
+import { readResults, studyLabel, type Database, type Study } from '@radioprint/store';
+import { aggregate, chooseMetrics, type Report } from './aggregate.js';
+import { compareCells, type Comparison } from './compare.js';
+import { cellCsv, comparisonCsv, pivotCsv, runCsv } from './csv.js';
+import { filterCells } from './filter.js';
+import { comparisonTable, runTable, textTable, type Spread } from './layout.js';
+import type { StudyTable } from './study-table.js';
+import { TABLE_WRITERS, type Format } from './tables.js';
+
+export type { CellReport, Report, RunReport } from './aggregate.js';
+export type { Spread } from './layout.js';
+export { EXTREMES, lowerIsBetter, type Extreme, type MarkedCell } from './marks.js';
+export { metricText, summaryText } from './numbers.js';
+export type { Layout } from './pivot.js';
+export { headlineMetrics, studyTable, type StudyTable, type TableOptions } from './study-table.js';
+export type { Format } from './tables.js';
+
+const toJson = (value: unknown) => JSON.stringify(value, null, 2);
+
+export function formatTable(table: StudyTable, format: Format, spread: Spread = 'std'): string {
+  const { study, revision, simulated, axes, metrics, cells, layout } = table;
+  const isPivoted = layout.columnAxes.join() !== 'metric';
+  if (format === 'csv') return (isPivoted ? pivotCsv : cellCsv)(table);
+  if (format === 'json')
+    return toJson({ study, revision, simulated, axes, metrics, cells, ...(isPivoted && { layout }) });
+  return TABLE_WRITERS[format](textTable(table, spread));
+}
+
+/** Every cell and run, with every metric. It reads a row for each run, which `studyTable` does not. */
+export async function studyReport(db: Database, study: Study): Promise<Report> {
+  return aggregate(study, await readResults(db, study.id));
+}
+
+/** Keeps the cells that pass `where`, with their runs, and the named metrics. */
+export function narrowReport(
+  report: Report,
+  { metrics = 'all', where = [] }: { metrics?: string; where?: string[] },
+): Report {
+  const names = chooseMetrics(report, metrics);
+  const narrowed = <Row extends { metrics: Record<string, unknown> }>(row: Row): Row => ({
+    ...row,
+    metrics: Object.fromEntries(names.map((name) => [name, row.metrics[name]])),
+  });
+  const cells = filterCells(report, where);
+  const kept = new Set(cells.map((cell) => cell.settings));
+  const runs = report.runs.filter((run) => kept.has(run.settings));
+  return { ...report, metrics: names, cells: cells.map(narrowed), runs: runs.map(narrowed) };
+}
+
+export function formatRuns(report: Report, format: Format): string {
+  if (format === 'json') return toJson(report);
+  return format === 'csv' ? runCsv(report) : TABLE_WRITERS[format](runTable(report));
+}
+
+export interface ComparisonOptions {
+  /** Each is `axis=value`, or a variant's name. */
+  baseline?: string[];
+  /** Where the baseline is, if not in the study itself. */
+  baselineStudy?: Study;
+  /** Names separated by commas, or `all`. By default `f1`, or `accuracy` where the authorized set changes. */
+  metrics?: string;
+  where?: string[];
+}
+
+export interface StudyComparison extends Comparison {
+  /** The baseline, in words. */
+  against: string;
+}
+
+export async function compareStudy(db: Database, study: Study, options: ComparisonOptions): Promise<StudyComparison> {
+  const { baseline = [], baselineStudy, where } = options;
+  if (baseline.length === 0 && !baselineStudy) {
+    throw new InputError('Name the baseline, as in --baseline loss.kind=softmax, or its study with --baseline-study.');
+  }
+  const other = baselineStudy && baselineStudy.id !== study.id ? [baselineStudy] : [];
+  const [report, baselines = report] = await Promise.all([study, ...other].map((one) => studyReport(db, one)));
+  const metrics = chooseMetrics(report, options.metrics ?? (report.metrics.includes('accuracy') ? 'accuracy' : 'f1'));
+  const against = [...other.map(studyLabel), ...baseline].join(', ');
+  return { ...compareCells(report, baselines, baseline, metrics, where), against };
+}
+
+export function formatComparison(comparison: StudyComparison, format: Format): string {
+  if (format === 'json') return toJson(comparison);
+  return format === 'csv'
+    ? comparisonCsv(comparison)
+    : TABLE_WRITERS[format](comparisonTable(comparison, comparison.against));
+}

@@ -1,0 +1,95 @@
+import { isImported, readCellResults, type Database, type Study, type StudyCells } from '@radioprint/store';
+import { summarize } from '@radioprint/study';
+import { plural } from '../output.js';
+import { chooseMetrics, inAxisOrder, metricsOfStudy, whyUndefined, type CellsReport } from './aggregate.js';
+import { filterCells } from './filter.js';
+import { extremeOf, EXTREMES, markBest, type MarkedCell } from './marks.js';
+import { pivot, type Layout, type PivotOptions } from './pivot.js';
+
+// Macro F1 is high even when nothing is rejected, so the false-accept rate always stands beside it.
+const HEADLINE_METRICS = 'f1,falseAcceptRate,knownRecall,auroc';
+const CHANGE_HEADLINE_METRICS =
+  'accuracyBefore,accuracy,outlierPrecision,outlierRecall,revokedAcceptRate,adaptationSeconds,queryMilliseconds';
+
+export const headlineMetrics = (available: string[]) =>
+  available.includes('accuracy') ? CHANGE_HEADLINE_METRICS : HEADLINE_METRICS;
+
+export interface TableOptions extends PivotOptions {
+  /** Names separated by commas, or `all`. By default, the headline metrics. */
+  metrics?: string;
+  /** Each is `axis=value`, or `axis=value,value`. */
+  where?: string[];
+}
+
+export interface StudyTable extends CellsReport {
+  /** Every metric that could be chosen. `metrics` has those that were. */
+  availableMetrics: string[];
+  where: string[];
+  cells: MarkedCell[];
+  layout: Layout;
+  /** Why the table has gaps, and what its runs warned of. */
+  caveats: string[];
+}
+
+function caveatsOf(study: Study, cells: MarkedCell[], warned: StudyCells['warned']): string[] {
+  const caveats = new Set<string>();
+  for (const cell of cells.filter(({ n }) => n > 0)) {
+    for (const [name, { n, reason }] of Object.entries(cell.metrics)) {
+      if (n === 0) caveats.add(`${name} is undefined where ${reason}.`);
+      else if (n < cell.n) caveats.add(`${name} is undefined in some runs, which its mean leaves out.`);
+    }
+  }
+  if (warned) caveats.add(`${plural(warned.runs, 'run')} warned, such as ${warned.id}: ${warned.warning}`);
+  if (isImported(study))
+    caveats.add('These results were imported, not computed here. `radioprint verify` checks them.');
+  return [...caveats];
+}
+
+/** A study's cells, filtered, marked and laid out. Values are summed by repeat, whatever order they finished in. */
+export async function studyTable(db: Database, study: Study, options: TableOptions = {}): Promise<StudyTable> {
+  const { name, revision, simulated, axes } = study;
+  const { where = [] } = options;
+  const choose = (measured: string[]) => {
+    const available = metricsOfStudy((metric) => measured.includes(metric));
+    const metrics = chooseMetrics({ metrics: available }, options.metrics ?? headlineMetrics(available));
+    const needed = [...new Set([...metrics, ...Object.values(EXTREMES).map(({ metric }) => metric)])];
+    return { available, metrics, needed };
+  };
+  const stored = await readCellResults(db, study.id, (measured) => choose(measured).needed);
+  const { available, metrics, needed } = choose(stored.measured);
+
+  const grid = stored.cells.map((cell) => ({ cell, settings: inAxisOrder(axes, cell.axisValues) }));
+  const cells = filterCells({ axes, cells: grid }, where).map(({ cell, settings }): MarkedCell => {
+    const { position, planned, succeeded: n, diverged, failed, values, example } = cell;
+    const summaryOf = (metric: string) =>
+      summarize(values.get(metric) ?? [], example ? whyUndefined(example, metric) : '');
+    const summaries = Object.fromEntries(needed.map((metric) => [metric, summaryOf(metric)]));
+    const chosen = Object.fromEntries(metrics.map((metric) => [metric, summaries[metric]]));
+    return {
+      settings,
+      position,
+      planned,
+      n,
+      diverged,
+      failed,
+      metrics: chosen,
+      best: [],
+      extreme: extremeOf(summaries),
+    };
+  });
+  for (const rivals of Map.groupBy(cells, (cell) => stored.cells[cell.position].split).values())
+    markBest(rivals, metrics);
+
+  return {
+    study: name,
+    revision,
+    simulated,
+    axes,
+    metrics,
+    availableMetrics: available,
+    where,
+    cells,
+    layout: pivot({ axes, cells }, metrics, options),
+    caveats: caveatsOf(study, cells, stored.warned),
+  };
+}
