@@ -1,14 +1,17 @@
 /** False for a vector with a NaN or an infinity, and for all zeros, which has no direction and means a dead network. */
 export function isUsable(vector: Float32Array): boolean {
-  // Squares of float32 values neither overflow nor underflow in float64.
-  let energy = 0;
-  for (let i = 0; i < vector.length; i++) energy += vector[i] * vector[i];
-  return energy > 0 && energy < Infinity;
+  // One value that is not zero settles the first half, so the rest need only be finite.
+  let first = 0;
+  while (first < vector.length && vector[first] === 0) first++;
+  return first < vector.length && isFiniteVector(vector);
 }
 
 export function isFiniteVector(vector: Float32Array): boolean {
+  // Sums of float32 values do not overflow in float64. Four at a time, so that the additions overlap.
   let sum = 0;
-  for (let i = 0; i < vector.length; i++) sum += vector[i];
+  let i = 0;
+  for (; i + 4 <= vector.length; i += 4) sum += vector[i] + vector[i + 1] + (vector[i + 2] + vector[i + 3]);
+  for (; i < vector.length; i++) sum += vector[i];
   return Number.isFinite(sum);
 }
 
@@ -16,7 +19,9 @@ export function unitVector(vector: Float32Array): Float32Array {
   let energy = 0;
   for (let i = 0; i < vector.length; i++) energy += vector[i] * vector[i];
   const length = Math.sqrt(energy);
-  return vector.map((value) => value / length);
+  const unit = new Float32Array(vector.length);
+  for (let i = 0; i < vector.length; i++) unit[i] = vector[i] / length;
+  return unit;
 }
 
 export function meanOf(vectors: readonly Float32Array[]): Float64Array {

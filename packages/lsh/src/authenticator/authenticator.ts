@@ -1,7 +1,7 @@
 import {
   conformalThreshold,
+  createMatrix,
   InputError,
-  matrixFromRows,
   quantile,
   Random,
   rowOf,
@@ -209,8 +209,8 @@ export class Authenticator {
   /** In one addition, so that the index chooses its layout from all of them. Nothing changes unless that succeeds. */
   private store(arrivals: (Pick<Transmitter, 'name' | 'role'> & { scaled: Matrix })[]): void {
     const { pca, index, settings } = this;
-    const references = arrivals.map(({ scaled }) => (pca ? mapRows(scaled, (row) => pca.reduce(row)) : scaled));
-    let [firstId] = index.add(stackMatrices(references));
+    const references = arrivals.map(({ scaled }) => (pca ? pca.reduceRows(scaled) : scaled));
+    let [firstId] = index.add(references.length === 1 ? references[0] : stackMatrices(references));
     arrivals.forEach(({ name, role }, i) => {
       const replaced = this.transmitters.get(name) ?? { firstId: 0, count: 0 };
       for (let id = replaced.firstId; id < replaced.firstId + replaced.count; id++) {
@@ -244,9 +244,6 @@ export class Authenticator {
 const scale = (fingerprint: Float32Array, { vectors }: AuthenticatorSettings) =>
   vectors === 'unit' ? unitVector(fingerprint) : fingerprint;
 
-const mapRows = (matrix: Matrix, change: (row: Float32Array) => Float32Array) =>
-  matrixFromRows(Array.from({ length: matrix.rows }, (_, row) => change(rowOf(matrix, row))));
-
 /** The fingerprints that a transmitter keeps, checked and scaled. */
 function referencesOf(name: string, fingerprints: Matrix, dimensions: number, settings: AuthenticatorSettings): Matrix {
   if (typeof name !== 'string' || name === '') throw new InputError('A transmitter needs a name.');
@@ -254,5 +251,7 @@ function referencesOf(name: string, fingerprints: Matrix, dimensions: number, se
   if (fingerprints.rows === 0) throw new InputError(`"${name}" has no fingerprints.`);
   const random = new Random([settings.seed, 'references', name]);
   const kept = sampleRows(fingerprints.rows, settings.references ?? Infinity, random);
-  return matrixFromRows(Array.from(kept, (row) => scale(rowOf(fingerprints, row), settings)));
+  const references = createMatrix(kept.length, dimensions);
+  kept.forEach((from, to) => references.data.set(scale(rowOf(fingerprints, from), settings), to * dimensions));
+  return references;
 }

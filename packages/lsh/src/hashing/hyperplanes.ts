@@ -10,9 +10,11 @@ const RADIX = 8;
 const SPREADING_PASSES = 3;
 
 /** One pass. It is orthogonal, given signs of ±1/√8. */
-function mix(from: Float64Array, signs: Float64Array, to: Float64Array): void {
+function mix(from: Float64Array, { signs, output: to, eights }: Pass): void {
   const stride = from.length >> 3;
-  for (let i = 0, at = 0; i < stride; i++, at += RADIX) {
+  for (let step = 0; step < eights.length; step++) {
+    const i = eights[step];
+    const at = i * RADIX;
     const x0 = from[i] * signs[at];
     const x1 = from[i + stride] * signs[at + 1];
     const x2 = from[i + 2 * stride] * signs[at + 2];
@@ -43,6 +45,8 @@ function mix(from: Float64Array, signs: Float64Array, to: Float64Array): void {
 interface Pass {
   readonly signs: Float64Array;
   readonly output: Float64Array;
+  /** Which eights of the output are needed. With fewer planes than dimensions, the last passes have few. */
+  eights: Int32Array;
 }
 
 /** `tables` × `bits` planes. The fields describe the vector that was last projected. */
@@ -72,12 +76,25 @@ export class Hyperplanes {
     this.centred = new Float64Array(width);
 
     const scratch = [new Float64Array(width), new Float64Array(width)];
+    const stride = width / RADIX;
+    const all = new Int32Array(stride).map((_, eight) => eight);
     const addPass = (output: Float64Array = scratch[this.passes.length % 2]) =>
-      this.passes.push({ signs: output.map(() => (random.uint32() & 1 ? 1 : -1) / Math.sqrt(RADIX)), output });
+      this.passes.push({
+        signs: output.map(() => (random.uint32() & 1 ? 1 : -1) / Math.sqrt(RADIX)),
+        output,
+        eights: all,
+      });
     for (let pass = 0; pass < spreadingPasses && rotations > 0; pass++) addPass();
     for (let start = 0; start < this.margins.length; start += width) {
       for (let reached = RADIX; reached < width; reached *= RADIX) addPass();
       addPass(this.margins.subarray(start, start + width));
+    }
+    let needed = all.slice(0, Math.ceil((tables * bits) / RADIX));
+    for (const pass of this.passes.toReversed()) {
+      if (needed.length === stride || rotations > 1) break;
+      pass.eights = needed;
+      const inputs = [...needed].flatMap((i) => Array.from({ length: RADIX }, (_, k) => (i + k * stride) >> 3));
+      needed = Int32Array.from(new Set(inputs)).sort();
     }
   }
 
@@ -92,9 +109,9 @@ export class Hyperplanes {
     this.length = Math.sqrt(energy);
 
     let input = centred;
-    for (const { signs, output } of this.passes) {
-      mix(input, signs, output);
-      input = output;
+    for (const pass of this.passes) {
+      mix(input, pass);
+      input = pass.output;
     }
     for (let table = 0, at = 0; table < codes.length; table++) {
       let code = 0;

@@ -21,6 +21,7 @@ export class Shortlist {
     checkVector('The query', query, store.dimensions);
     checkWhole('k', k, 1, Infinity);
     if (!(radius >= 0)) throw new InputError(`radius is ${radius}. Use a distance of 0 or more.`);
+    store.rows.aimAt(query);
     this.k = k;
     this.farthest = radius;
     this.filter = filter;
@@ -35,6 +36,7 @@ export class Shortlist {
     const { store, entries, k } = this;
     this.offered++;
     if (this.filter && !this.filter(store.ids[slot])) return;
+    if (store.rows.isBeyond(slot, this.limit)) return;
     const squared = store.squaredDistance(slot, this.query, this.limit);
     if (squared > this.limit) return;
     const id = store.ids[slot];

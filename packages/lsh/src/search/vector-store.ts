@@ -1,6 +1,8 @@
 import { InputError, type Matrix } from '@radioprint/core';
 import { withRoom } from '../arrays.js';
 import { checkMatrix, checkWhole } from '../checks.js';
+import { squaredDistance } from './distance.js';
+import { Rows } from './rows.js';
 
 const MOST_DIMENSIONS = 4096;
 
@@ -14,7 +16,7 @@ export interface StoredVectors {
 /** Vectors in slots 0 to `size` − 1, with no holes: the last one moves into the slot of one that is removed. */
 export class VectorStore {
   size = 0;
-  data: Float32Array = new Float32Array(0);
+  readonly rows: Rows;
   /** By slot. */
   ids: Float64Array = new Float64Array(0);
   private nextId = 0;
@@ -22,6 +24,11 @@ export class VectorStore {
 
   constructor(readonly dimensions: number) {
     checkWhole('dimensions', dimensions, 1, MOST_DIMENSIONS);
+    this.rows = new Rows(dimensions);
+  }
+
+  get data(): Float32Array {
+    return this.rows.data;
   }
 
   slotOf(id: number): number | undefined {
@@ -58,25 +65,7 @@ export class VectorStore {
 
   /** ‖row − query‖². It stops early, with some value above `limit`, once the sum passes that. */
   squaredDistance(slot: number, query: Float32Array, limit: number): number {
-    const { data, dimensions } = this;
-    let sum = 0;
-    let i = 0;
-    let at = slot * dimensions;
-    // Eight at a time, since the engine checks both arrays anew on each turn of a loop.
-    // `| 0` spares each index a check for overflow.
-    for (; i + 8 <= dimensions && sum <= limit; i += 8, at += 8) {
-      const a = data[at] - query[i];
-      const b = data[(at + 1) | 0] - query[(i + 1) | 0];
-      const c = data[(at + 2) | 0] - query[(i + 2) | 0];
-      const d = data[(at + 3) | 0] - query[(i + 3) | 0];
-      const e = data[(at + 4) | 0] - query[(i + 4) | 0];
-      const f = data[(at + 5) | 0] - query[(i + 5) | 0];
-      const g = data[(at + 6) | 0] - query[(i + 6) | 0];
-      const h = data[(at + 7) | 0] - query[(i + 7) | 0];
-      sum += a * a + b * b + (c * c + d * d) + (e * e + f * f + (g * g + h * h));
-    }
-    for (; i < dimensions && sum <= limit; i++, at++) sum += (data[at] - query[i]) * (data[at] - query[i]);
-    return sum;
+    return squaredDistance(this.data, slot * this.dimensions, query, limit);
   }
 
   stored(): StoredVectors {
@@ -96,7 +85,7 @@ export class VectorStore {
   }
 
   private append(vectors: Matrix, idOf: (row: number) => number): number[] {
-    this.data = withRoom(this.data, (this.size + vectors.rows) * this.dimensions);
+    this.rows.reserve(this.size + vectors.rows);
     this.ids = withRoom(this.ids, this.size + vectors.rows);
     this.data.set(vectors.data, this.size * this.dimensions);
     const added = [];
