@@ -1,10 +1,11 @@
 import { InputError } from '@radioprint/core';
 import { sizeOf, type Tensor, type TensorFlow } from '@radioprint/engine';
 import { z } from 'zod';
+import { changedHead, noHead, type HeadChange } from './head.js';
 import { dense } from './layers/basic.js';
-import type { Pass, WeightSpec } from './layers/layer.js';
+import type { LayerFactory, Pass, WeightSpec } from './layers/layer.js';
 import { lossFor, lossSchema, type LossSettings } from './losses/index.js';
-import { crossEntropy, oneVsAllLoss } from './losses/loss.js';
+import { crossEntropy, oneVsAllLoss, type Loss } from './losses/loss.js';
 import { extractorFor, networkSchema, type NetworkSettings } from './networks/index.js';
 
 export interface ModelSpec {
@@ -15,6 +16,8 @@ export interface ModelSpec {
   readonly classes: number;
   /** Train a one-vs-all head together with the extractor. */
   readonly jointOva: boolean;
+  /** Set once the model has been adapted to another authorized set. */
+  readonly head?: HeadChange | 'none';
 }
 
 const modelSpecSchema = z.object({
@@ -23,6 +26,7 @@ const modelSpecSchema = z.object({
   inputShape: z.array(z.number()),
   classes: z.int().min(1),
   jointOva: z.boolean(),
+  head: z.union([z.object({ masked: z.int().min(0), added: z.int().min(0) }), z.literal('none')]).optional(),
 });
 
 /** Checks a spec, and gives it with its fields in one fixed order. */
@@ -38,6 +42,10 @@ export type Outputs = { features: Tensor; logits: Tensor; ovaLogits?: Tensor };
 export interface Architecture {
   readonly parameters: readonly WeightSpec[];
   readonly statistics: readonly WeightSpec[];
+  /** The extractor's parameters and statistics, if it is frozen. They are then in neither list above. */
+  readonly frozen: readonly WeightSpec[];
+  /** The columns of `targets`. */
+  readonly labels: number;
   readonly masks: Readonly<Record<string, number>>;
   readonly featureSize: number;
   readonly multiplyAdds: number;
@@ -47,26 +55,36 @@ export interface Architecture {
   loss(tf: TensorFlow, outputs: Outputs, targets: Tensor): Tensor;
 }
 
-export function architectureOf(spec: ModelSpec): Architecture {
+function headOf({ classes, head }: ModelSpec, loss: Loss): LayerFactory {
+  if (head === 'none') return noHead(classes);
+  return head ? changedHead(loss, classes, head) : loss.head(classes);
+}
+
+/** A frozen extractor runs as at inference, even in training. */
+export function architectureOf(spec: ModelSpec, isFrozen = false): Architecture {
   const extractor = extractorFor(spec.network, spec.inputShape);
   const loss = lossFor(spec.loss);
   const ovaHead = spec.jointOva ? dense('ova', spec.classes)(extractor.outputShape) : undefined;
-  const head = ovaHead && loss.yieldsToOva ? undefined : loss.head(spec.classes)(extractor.outputShape);
+  const head = ovaHead && loss.yieldsToOva ? undefined : headOf(spec, loss)(extractor.outputShape);
   const parts = [extractor, head, ovaHead].filter((part) => part !== undefined);
-  const weights = parts.flatMap((part) => part.weights ?? []);
+  const learning = parts.slice(isFrozen ? 1 : 0);
+  const weights = learning.flatMap((part) => part.weights ?? []);
   return {
     parameters: weights.filter(({ isStatistic }) => !isStatistic),
     statistics: weights.filter(({ isStatistic }) => isStatistic),
-    masks: extractor.masks ?? {},
+    frozen: (isFrozen && extractor.weights) || [],
+    labels: spec.classes + (loss.withOutliers ? 1 : 0),
+    masks: Object.fromEntries(learning.flatMap((part) => Object.entries(part.masks ?? {}))),
     featureSize: extractor.outputShape[0],
     multiplyAdds: parts.reduce((total, part) => total + (part.multiplyAdds ?? 0), 0),
     activations: extractor.activations ?? 0,
     forward(pass, bursts) {
-      const features = extractor.apply(pass, bursts);
+      const features = extractor.apply(isFrozen ? { ...pass, training: undefined } : pass, bursts);
       const ovaLogits = ovaHead?.apply(pass, features);
       return { features, logits: head?.apply(pass, features) ?? ovaLogits!, ...(ovaLogits && { ovaLogits }) };
     },
     loss(tf, { logits, ovaLogits }, targets) {
+      if (loss.withOutliers) return tf.mean(loss.withOutliers.perBurst(tf, logits, targets));
       const terms: Tensor[] = [];
       if (head) terms.push(tf.mean(crossEntropy(tf, loss.withMargin?.(tf, logits, targets) ?? logits, targets)));
       if (ovaLogits) terms.push(oneVsAllLoss(tf, ovaLogits, targets));

@@ -5,7 +5,7 @@ import { maskInput } from './programs.js';
 export interface TrainingData {
   /** A row for each burst. */
   readonly samples: Matrix;
-  /** From 0 to `classes` − 1. */
+  /** From 0 to `classes` − 1. Under a loss that learns from known outliers, theirs is `classes`. */
   readonly labels: Int32Array;
 }
 
@@ -14,7 +14,8 @@ export type Augment = (batch: Matrix, random: Random) => void;
 
 interface BatchOptions {
   readonly batch: number;
-  readonly classes: number;
+  /** What stands for each label in its one-hot row. */
+  readonly classWeights: readonly number[];
   readonly stepsPerCall: number;
   readonly masks: Readonly<Record<string, number>>;
   readonly random: Random;
@@ -55,7 +56,8 @@ export function batchesByEpoch(
   data: TrainingData,
   options: BatchOptions,
 ): (epoch: number, from: EpochPosition) => Generator<Batches> {
-  const { batch, classes, random, augment, held } = options;
+  const { batch, classWeights, random, augment, held } = options;
+  const classes = classWeights.length;
   const { rows, cols } = data.samples;
   const stepsPerEpoch = Math.floor(rows / batch);
   const capacity = Math.min(options.stepsPerCall, stepsPerEpoch);
@@ -79,7 +81,7 @@ export function batchesByEpoch(
       targets.fill(0);
       for (let i = 0; i < chosen.length; i++) {
         if (!held) bursts.set(rowOf(data.samples, chosen[i]), i * cols);
-        targets[i * classes + labels[i]] = 1;
+        targets[i * classes + labels[i]] = classWeights[labels[i]];
       }
       for (let step = 0; step < steps; step++) {
         augment?.(

@@ -1,10 +1,11 @@
 export { fitOvaHead, ovaLogits, type OvaHead } from './ova-frozen/ova-head.js';
+export { addOutputs, maskOutputs, retrainHead, withoutHead } from './adapt.js';
 export { modelCost, type ModelCost, type ModelSpec } from './architecture.js';
 export type { Augment, TrainingData } from './batches.js';
 export { CheckpointError } from './checkpoint.js';
 export type { TrainingControl } from './control.js';
 export { embedBursts, type Embedding } from './embed.js';
-export { lossSchema, type LossSettings } from './losses/index.js';
+export { learnsOutliers, lossSchema, type LossSettings } from './losses/index.js';
 export { deserializeModel, serializeModel } from './model-file.js';
 export { checkNetworkFits, networkSchema, type NetworkSettings } from './networks/index.js';
 export { releasePrograms } from './program-cache.js';

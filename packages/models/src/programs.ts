@@ -9,9 +9,13 @@ import { unpackTensors } from './weights.js';
 export const maskInput = (name: string): string => `mask.${name}`;
 
 /** With `heldRows`, the state holds that many bursts, and a step is given rows of those in place of bursts. */
-export function trainingProgram(spec: ModelSpec, batch: number, heldRows?: number): ProgramDefinition {
-  const architecture = architectureOf(spec);
-  const { parameters, statistics, masks } = architecture;
+export function trainingProgram(
+  spec: ModelSpec,
+  batch: number,
+  heldRows?: number,
+  architecture = architectureOf(spec),
+): ProgramDefinition {
+  const { parameters, statistics, frozen, labels, masks } = architecture;
   const hasStatistics = statistics.length > 0;
   const batchShape = [batch, ...spec.inputShape];
   const vector = { shape: [countValues(parameters)] };
@@ -21,11 +25,12 @@ export function trainingProgram(spec: ModelSpec, batch: number, heldRows?: numbe
       firstMoment: vector,
       secondMoment: vector,
       ...(hasStatistics && { statistics: { shape: [countValues(statistics)] } }),
+      ...(frozen.length > 0 && { frozen: { shape: [countValues(frozen)] } }),
       ...(heldRows && { heldBursts: { shape: [heldRows, sizeOf(spec.inputShape)] } }),
     },
     inputs: {
       ...(heldRows ? { rows: { shape: [batch], dtype: 'int32' } } : { bursts: { shape: batchShape } }),
-      targets: { shape: [batch, spec.classes] },
+      targets: { shape: [batch, labels] },
       adam: { shape: [ADAM_COEFFICIENTS] },
       ...Object.fromEntries(
         Object.entries(masks).map(([name, bits]) => [
@@ -41,9 +46,10 @@ export function trainingProgram(spec: ModelSpec, batch: number, heldRows?: numbe
       const observe = (name: string, value: Tensor) => void (kept[name] = tf.keep(tf.clone(value)));
       try {
         const training = { masks: mapValues(masks, (_, name) => inputs[maskInput(name)]), observe };
+        const fixed = frozen.length > 0 && unpackTensors(tf, frozen, state.frozen);
         const { value: loss, grad } = tf.valueAndGrad((packed) => {
           const outputs = architecture.forward(
-            { tf, weights: unpackTensors(tf, parameters, packed), training },
+            { tf, weights: { ...fixed, ...unpackTensors(tf, parameters, packed) }, training },
             bursts,
           );
           observe('logits', outputs.logits);

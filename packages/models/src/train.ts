@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { InputError, type Random } from '@radioprint/core';
 import type { Arrays, Engine, Program } from '@radioprint/engine';
 import { z } from 'zod';
@@ -6,12 +7,14 @@ import { architectureOf, parseModelSpec, type Architecture, type ModelSpec } fro
 import { batchesByEpoch, type Augment, type TrainingData } from './batches.js';
 import { trainingIdentity } from './checkpoint.js';
 import { checkpointer, type TrainingControl } from './control.js';
+import { lossFor } from './losses/index.js';
+import type { Loss } from './losses/loss.js';
 import { chooseNetwork } from './networks/auto.js';
 import { checkNetworkFits } from './networks/index.js';
 import { withProgram } from './program-cache.js';
 import { START_OF_EPOCH, type EpochRecord, type Progress } from './progress.js';
 import { scheduled, trainingLength, trainingSchema, type TrainingSettings } from './schedule.js';
-import { initialWeights, packWeights, unpackWeights, type Model } from './weights.js';
+import { initialWeights, packWeights, unpackWeights, type Model, type Weights } from './weights.js';
 import { checkSamples, rowsToHold, workloadOf } from './workload.js';
 
 export interface TrainOptions extends TrainingControl {
@@ -21,6 +24,8 @@ export interface TrainOptions extends TrainingControl {
   readonly augment?: Augment;
   /** Tells one `augment` from another, so that a checkpoint made under one is refused under the other. */
   readonly augmentKey?: string;
+  /** Weights for the extractor, which then stays as it is while the heads train. */
+  readonly frozenExtractor?: Weights;
 }
 
 export interface TrainResult {
@@ -36,18 +41,25 @@ function checkData(spec: ModelSpec, { samples, labels }: TrainingData): void {
   if (samples.rows === 0) throw new InputError('There are no bursts to train on.');
   if (labels.length !== samples.rows)
     throw new InputError(`There are ${samples.rows} bursts but ${labels.length} labels.`);
-  const bad = labels.findIndex((label) => label < 0 || label >= spec.classes);
-  if (bad >= 0)
-    throw new InputError(`Burst ${bad} has the label ${labels[bad]}, but labels run from 0 to ${spec.classes - 1}.`);
+  const last = architectureOf(spec).labels - 1;
+  const bad = labels.findIndex((label) => label < 0 || label > last);
+  if (bad >= 0) throw new InputError(`Burst ${bad} has the label ${labels[bad]}, but labels run from 0 to ${last}.`);
 }
 
-function countCorrect(logits: ArrayLike<number>, labels: Int32Array): number {
+function classWeightsOf({ withOutliers }: Loss, labels: Int32Array, count: number): number[] {
+  const counts = new Array<number>(count).fill(0);
+  for (const label of labels) counts[label]++;
+  return withOutliers?.classWeights(counts) ?? counts.fill(1);
+}
+
+function countCorrect({ withOutliers }: Loss, logits: ArrayLike<number>, labels: Int32Array): number {
   const classes = logits.length / labels.length;
   let correct = 0;
   for (let row = 0; row < labels.length; row++) {
     let best = 0;
     for (let k = 1; k < classes; k++) if (logits[row * classes + k] > logits[row * classes + best]) best = k;
-    if (best === labels[row]) correct++;
+    if (withOutliers && logits[row * classes + best] <= 0) best = classes;
+    if (best === labels[row] || (withOutliers?.namesNobody && Math.max(best, labels[row]) < classes)) correct++;
   }
   return correct;
 }
@@ -69,6 +81,7 @@ function initialState({ parameters, statistics }: Architecture, random: Random):
 }
 
 interface Course {
+  readonly objective: Loss;
   readonly training: TrainingSettings;
   readonly batch: number;
   readonly stepsPerEpoch: number;
@@ -81,7 +94,7 @@ interface Course {
  */
 async function* advance(
   program: Program,
-  { training, batch, stepsPerEpoch, batchesOf }: Course,
+  { objective, training, batch, stepsPerEpoch, batchesOf }: Course,
   progress: Progress,
 ): AsyncGenerator<number> {
   const allSteps = training.epochs * stepsPerEpoch;
@@ -97,7 +110,7 @@ async function* advance(
       let { totalLoss, correct } = progress.epoch;
       for (const value of loss) totalLoss += value;
       if (!Number.isFinite(totalLoss + checksum[steps - 1])) return;
-      correct += countCorrect(logits, labels);
+      correct += countCorrect(objective, logits, labels);
 
       if (end.steps < stepsPerEpoch) {
         progress.epoch = { ...end, totalLoss, correct };
@@ -125,16 +138,22 @@ export async function trainModel(
   data: TrainingData,
   options: TrainOptions,
 ): Promise<TrainResult> {
-  const { random, augment } = options;
+  const { random, augment, frozenExtractor } = options;
   const asked = parseModelSpec(modelSpec);
   const { data: settings, error } = trainingSchema.safeParse(options.training);
   if (error) throw new InputError(`The training settings are not valid:\n${z.prettifyError(error)}`);
   checkNetworkFits(asked.network, asked.inputShape);
+  if (asked.head) throw new InputError('An adapted head cannot be trained. Leave `head` out of the model\'s settings.');
+  if (asked.jointOva && lossFor(asked.loss).withOutliers) {
+    throw new InputError(`The loss ${asked.loss.kind} cannot be trained with a joint one-vs-all head.`);
+  }
   checkData(asked, data);
   const spec = asked.network.kind === 'auto' ? { ...asked, network: chooseNetwork(data) } : asked;
-  const architecture = architectureOf(spec);
+  const architecture = architectureOf(spec, frozenExtractor !== undefined);
+  const objective = lossFor(spec.loss);
 
   const { parameters, statistics, masks } = architecture;
+  const frozen = frozenExtractor && packWeights(architecture.frozen, frozenExtractor);
   const { batch, stepsPerEpoch, epochs } = trainingLength(settings, data.samples.rows);
   const training = { ...settings, epochs };
   // Augmentation changes each batch on the host.
@@ -142,7 +161,7 @@ export async function trainModel(
   const workload = workloadOf(engine, architecture, { kind: 'train', spec, batch, heldRows });
   const batchesOf = batchesByEpoch(data, {
     batch,
-    classes: spec.classes,
+    classWeights: classWeightsOf(objective, data.labels, architecture.labels),
     stepsPerCall: workload.stepsPerCall,
     masks,
     random,
@@ -151,7 +170,7 @@ export async function trainModel(
   });
   // A result records one engine and device, so all of its training must have run there.
   const identity = [spec, training, random.key, options.augmentKey, engine.name, engine.device];
-  const checkpoints = checkpointer(options, () => trainingIdentity(identity, data));
+  const checkpoints = checkpointer(options, () => trainingIdentity(frozen ? [...identity, hash('sha256', frozen)] : identity, data));
   const progress = checkpoints.resumed?.progress ?? { curve: [], firstLoss: NaN, epoch: START_OF_EPOCH };
   const { curve } = progress;
   options.signal?.throwIfAborted();
@@ -159,14 +178,14 @@ export async function trainModel(
   return withProgram(engine, workload, async (program) => {
     const start = checkpoints.resumed?.state ?? initialState(architecture, random.derive('weights'));
     const learnedState = () => program.getState(Object.keys(start));
-    await program.setState(start);
+    await program.setState({ ...start, ...(frozen && { frozen }) });
     if (heldRows) {
       const heldBursts = new Float32Array(heldRows * data.samples.cols);
       heldBursts.set(data.samples.data);
       await program.setState({ heldBursts });
     }
 
-    for await (const share of advance(program, { training, batch, stepsPerEpoch, batchesOf }, progress)) {
+    for await (const share of advance(program, { objective, training, batch, stepsPerEpoch, batchesOf }, progress)) {
       if (progress.epoch.steps === 0) options.onEpoch?.(curve.at(-1)!);
       options.onProgress?.(share);
       if (share < 1) await checkpoints.betweenCalls(share, async () => ({ state: await learnedState(), progress }));
@@ -175,7 +194,7 @@ export async function trainModel(
     // A lucky first batch must not make an ordinary loss look large.
     const untrainedLoss = Math.max(progress.firstLoss, Math.log(spec.classes + 1));
     const state = (await learnedState()) as Record<string, Float32Array>;
-    const weights = { ...unpackWeights(parameters, state.parameters), ...unpackWeights(statistics, state.statistics) };
+    const weights = { ...(frozen && unpackWeights(architecture.frozen, frozen)), ...unpackWeights(parameters, state.parameters), ...unpackWeights(statistics, state.statistics) };
     const diverged =
       curve.length < training.epochs ||
       curve.at(-1)!.loss > LARGEST_LOSS_GROWTH * untrainedLoss ||

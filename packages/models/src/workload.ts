@@ -41,9 +41,9 @@ export function workloadOf(
   const workPerCall = WORK_PER_CALL * (device === 'cpu' ? 1 : GPU_WORK_FACTOR);
   const mostSteps = Math.min(Math.ceil(MOST_GPU_VALUES / (batch * sizeOf(spec.inputShape))), MOST_STEPS_PER_CALL);
   return {
-    key: JSON.stringify([kind, spec, batch, heldRows]),
+    key: JSON.stringify([kind, spec, batch, heldRows, architecture.frozen.length]),
     bytes: 4 * (heldValues + (kind === 'train' ? 4 * values + 20 * parameters : values + 6 * parameters)),
-    define: () => (kind === 'train' ? trainingProgram(spec, batch, heldRows) : inferenceProgram(spec, batch)),
+    define: () => (kind === 'train' ? trainingProgram(spec, batch, heldRows, architecture) : inferenceProgram(spec, batch)),
     stepsPerCall: Math.min(Math.ceil(workPerCall / work), mostSteps),
   };
 }

@@ -2,6 +2,7 @@ export { burstsToCalibrate } from '@radioprint/core';
 export { calibrationOf } from './calibration/settings.js';
 export type { Detections } from './detections.js';
 export type { DetectorContext, Embeddings } from './detectors/detector.js';
+export { openLsh } from './detectors/lsh.js';
 export {
   detect,
   detectorSchema,

@@ -11,21 +11,26 @@ export interface WindowOptions {
   readonly stride?: Pair;
   /** Added on both sides. */
   readonly padding?: Pair;
+  /** Further padding after the last row, which keeps the size under a window of even height. */
+  readonly rowsBelow?: number;
 }
 
-function positionsOf(shape: Shape, { size, stride = [1, 1], padding = [0, 0] }: WindowOptions): number[] {
-  return [0, 1].map((axis) => Math.floor((shape[axis] + 2 * padding[axis] - size[axis]) / stride[axis]) + 1);
+function positionsOf(shape: Shape, options: WindowOptions): number[] {
+  const { size, stride = [1, 1], padding = [0, 0], rowsBelow = 0 } = options;
+  const lengths = [shape[0] + rowsBelow, shape[1]];
+  return [0, 1].map((axis) => Math.floor((lengths[axis] + 2 * padding[axis] - size[axis]) / stride[axis]) + 1);
 }
 
 /** A separate step, because TensorFlow's own kernels know only 'same' padding, which is lopsided at stride 2. */
 function padded(
   tf: TensorFlow,
   x: Tensor,
-  { padding: [rows, columns] = [0, 0] }: WindowOptions,
+  { padding: [rows, columns] = [0, 0], rowsBelow = 0 }: WindowOptions,
   fill: number,
 ): Tensor4D {
   const widths = [0, rows, columns, 0].map((width): Pair => [width, width]);
-  return (rows + columns === 0 ? x : tf.pad(x, widths, fill)) as Tensor4D;
+  widths[1][1] += rowsBelow;
+  return (rows + columns + rowsBelow === 0 ? x : tf.pad(x, widths, fill)) as Tensor4D;
 }
 
 export const maxPool =

@@ -6,10 +6,11 @@ import { adsbCnn, adsbCnnSchema } from './adsb-cnn.js';
 import { autoSchema } from './auto.js';
 import type { Network } from './network.js';
 import { phaseFree, phaseFreeSchema } from './phase-free.js';
+import { residualNetwork, residualSchema } from './residual.js';
 import { resnet1d, resnet1dSchema } from './resnet1d.js';
 
 export const networkSchema = z
-  .discriminatedUnion('kind', [resnet1dSchema, adsbCnnSchema, phaseFreeSchema, autoSchema])
+  .discriminatedUnion('kind', [resnet1dSchema, adsbCnnSchema, phaseFreeSchema, residualSchema, autoSchema])
   .describe('The feature extractor.');
 export type NetworkSettings = z.infer<typeof networkSchema>;
 
@@ -17,6 +18,7 @@ const NETWORKS: Registry<NetworkSettings, Network> = {
   resnet1d,
   'adsb-cnn': adsbCnn,
   'phase-free': phaseFree,
+  residual: residualNetwork,
   // A training replaces it with its choice. Until then, this stands in for checks and estimates.
   auto: phaseFree,
 };

@@ -15,6 +15,8 @@ export interface DetectorContext {
   readonly classes: number;
   /** The s of an angular loss; absent for softmax. */
   readonly angularScale?: number;
+  /** The loss, if it learned from known outliers. Only the `head` detector needs it. */
+  readonly blocks?: 'disc' | 'dclass' | 'ova';
   /** Bursts that the network did not train on. Only `falseRejectRate` and `fence` need them. */
   readonly heldOut?: { readonly embeddings: Embeddings; readonly labels: Int32Array };
 }

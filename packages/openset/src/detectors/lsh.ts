@@ -27,6 +27,8 @@ export interface FittedLsh {
   readonly classes: number;
   /** Its saved bytes in base64. Each class is named by its label. */
   readonly authenticator: string;
+  /** The name of each label, once enrolments and revocations have made the two differ. */
+  readonly names?: readonly string[];
   /** Then thresholds replace the gate. */
   readonly isCalibrated: boolean;
   readonly warnings: string[];
@@ -66,7 +68,7 @@ const detector: Detector<z.output<typeof schema>, FittedLsh> = {
   },
 
   detect(fitted, { features }) {
-    const { classes, isCalibrated } = fitted;
+    const { classes, names, isCalibrated } = fitted;
     const authenticator = authenticatorOf(fitted);
     checkShape('The features', features, features.rows, authenticator.dimensions);
     return scoreRows(features, classes, (vector) => {
@@ -74,7 +76,8 @@ const detector: Detector<z.output<typeof schema>, FittedLsh> = {
       const decision = authenticator.authenticate(vector, { searchBeyondGate: true });
       const isOutlier = decision.reason === 'known-outlier';
       const { nearest, distance } = isOutlier ? authenticator.nearestAuthorized(vector) : decision;
-      return { identity: Number(nearest), score: distance, rejects: isCalibrated ? isOutlier : !decision.accepted };
+      const identity = names ? names.indexOf(nearest!) : Number(nearest);
+      return { identity, score: distance, rejects: isCalibrated ? isOutlier : !decision.accepted };
     });
   },
   rejectionsStand: true,
@@ -82,3 +85,26 @@ const detector: Detector<z.output<typeof schema>, FittedLsh> = {
 };
 
 export const lsh = { schema, ...detector };
+
+/** A copy of the fitted detector's authenticator, whose authorized set can be changed. */
+export function openLsh(fitted: FittedLsh & { thresholds?: readonly number[] }) {
+  const authenticator = Authenticator.load(Uint8Array.fromBase64(fitted.authenticator));
+  const names = [...(fitted.names ?? Array.from({ length: fitted.classes }, (_, label) => `${label}`))];
+  return {
+    authenticator,
+    /** It gets the next label. */
+    enrol(fingerprints: Matrix): void {
+      const name = `enrolled at ${authenticator.size}`;
+      authenticator.enrol(name, fingerprints);
+      names.push(name);
+    },
+    /** The labels after it fall by one. */
+    revoke: (label: number) => void authenticator.revoke(names.splice(label, 1)[0]),
+    fitted(): typeof fitted {
+      // Calibration gives all classes one threshold.
+      const thresholds = fitted.thresholds && { thresholds: names.map(() => fitted.thresholds![0]) };
+      const saved = authenticator.save().toBase64();
+      return { ...fitted, classes: names.length, names: [...names], authenticator: saved, ...thresholds };
+    },
+  };
+}

@@ -10,6 +10,7 @@ import {
 import { checkLabels, checkShape, WORST_SCORE, type Detections } from '../detections.js';
 import type { Detector, DetectorContext, Embeddings } from './detector.js';
 import { energy } from './energy.js';
+import { head } from './head.js';
 import { knn } from './knn.js';
 import { lsh } from './lsh.js';
 import { mahalanobis } from './mahalanobis.js';
@@ -19,7 +20,7 @@ import { ova } from './ova.js';
 import { pareto } from './pareto.js';
 
 /** Keyed by `kind`. */
-const DETECTORS = { openmax, ova, mahalanobis, knn, lsh, pareto, 'max-softmax': maxSoftmax, energy };
+const DETECTORS = { openmax, ova, head, mahalanobis, knn, lsh, pareto, 'max-softmax': maxSoftmax, energy };
 
 type Registered = (typeof DETECTORS)[keyof typeof DETECTORS];
 type Schema = Registered['schema'];
