@@ -22,6 +22,10 @@ export interface Authenticator {
   readonly ovaHead?: OvaHead;
 }
 
+/** False for Disc, which only accepts or rejects: its labels tell no identity. */
+export const namesTransmitters = ({ detector }: Authenticator): boolean =>
+  !(detector.kind === 'head' && detector.namesNobody);
+
 function stack(top: Embeddings, bottom: Embeddings): Embeddings {
   if (bottom.features.rows === 0) return top;
   return {
@@ -63,6 +67,7 @@ export async function fitAuthenticator(
   const detector = fitDetector(settings, withHead(scoringHead, examples), labels, {
     classes,
     angularScale: 's' in loss ? loss.s : undefined,
+    blocks: loss.kind === 'disc' || loss.kind === 'dclass' || loss.kind === 'ova' ? loss.kind : undefined,
     heldOut: { embeddings: withHead(scoringHead, validation), labels: split.validation.labels },
   });
   return { authorized: split.authorized, detector, ...(ovaHead && { ovaHead }) };

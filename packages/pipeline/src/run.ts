@@ -3,11 +3,13 @@ import type { Engine } from '@radioprint/engine';
 import type { EpochRecord, Model } from '@radioprint/models';
 import { drawSplit, trainingRecipe, withHeldOutShare, type RunSettings, type Split } from '@radioprint/study';
 import { embedSplit } from './embed.js';
+import { evaluateChange } from './evaluate-change.js';
 import { evaluateDetector, type Evaluation } from './evaluate.js';
 import { trainExtractor } from './train.js';
 
 export interface RunOutcome {
   split: Split;
+  /** The adapted one, if the authorized set changed. */
   model: Model;
   curve: EpochRecord[];
   /** Absent when the training diverged. */
@@ -25,7 +27,11 @@ export async function runCell(
   const split = drawSplit(dataset, settings.split, settings.seed, repeat);
   const { model, curve, diverged } = await trainExtractor(engine, dataset, split, trainingRecipe(settings), repeat);
   if (diverged) return { split, model, curve };
-  const embeddings = await embedSplit(engine, model, dataset, split, settings.input);
+  const embeddings = await embedSplit(engine, model, dataset, split.before ?? split, settings.input);
+  if (split.before) {
+    const evaluation = await evaluateChange({ engine, dataset, settings, repeat, split }, model, embeddings);
+    return { split, model: evaluation?.model ?? model, curve, evaluation };
+  }
   return {
     split,
     model,

@@ -2,8 +2,8 @@ import { Random, type Matrix } from '@radioprint/core';
 import type { Dataset } from '@radioprint/datasets';
 import { augmentBursts, normalizeBursts } from '@radioprint/dsp';
 import type { Engine } from '@radioprint/engine';
-import { trainModel, type TrainingControl } from '@radioprint/models';
-import { keyOf, modelSpecOf, type Split, type TrainingRecipe } from '@radioprint/study';
+import { learnsOutliers, trainModel, type TrainingControl, type TrainingData, type TrainOptions } from '@radioprint/models';
+import { keyOf, modelSpecOf, type LabelledBursts, type Split, type TrainingRecipe } from '@radioprint/study';
 
 /** What a network is fed, in training and ever after. */
 export function readInputs(dataset: Dataset, bursts: Int32Array, input: TrainingRecipe['input']): Matrix {
@@ -12,7 +12,23 @@ export function readInputs(dataset: Dataset, bursts: Int32Array, input: Training
   return samples;
 }
 
-/** Stage one of Huang et al.: trains the feature extractor on the split's training bursts. */
+/** Under a loss that learns from known outliers, theirs follow the authorized transmitters' bursts. */
+export function trainingData(dataset: Dataset, split: Split, { input, loss }: TrainingRecipe): TrainingData {
+  const parts = learnsOutliers(loss) ? [split.train, split.outliers] : [split.train];
+  const joined = (field: keyof LabelledBursts) => Int32Array.from(parts.flatMap((part) => [...part[field]]));
+  return { samples: readInputs(dataset, joined('bursts'), input), labels: joined('labels') };
+}
+
+export function trainingOptions({ training, augment, seed }: TrainingRecipe, repeat: number, stream: string): TrainOptions {
+  return {
+    training,
+    random: new Random([seed, repeat, stream]),
+    augment: augment.length > 0 ? (batch, random) => augmentBursts(batch, augment, random) : undefined,
+    augmentKey: keyOf(augment),
+  };
+}
+
+/** Stage one of Huang et al.: trains the feature extractor on the split's training bursts, as they were before any change. */
 export function trainExtractor(
   engine: Engine,
   dataset: Dataset,
@@ -21,17 +37,9 @@ export function trainExtractor(
   repeat: number,
   control: TrainingControl = {},
 ): ReturnType<typeof trainModel> {
-  const { input, training, augment, seed } = recipe;
-  return trainModel(
-    engine,
-    modelSpecOf(recipe, dataset, split.authorized.length),
-    { samples: readInputs(dataset, split.train.bursts, input), labels: split.train.labels },
-    {
-      ...control,
-      training,
-      random: new Random([seed, repeat, 'training']),
-      augment: augment.length > 0 ? (batch, random) => augmentBursts(batch, augment, random) : undefined,
-      augmentKey: keyOf(augment),
-    },
-  );
+  const first = split.before ?? split;
+  return trainModel(engine, modelSpecOf(recipe, dataset, first.authorized.length), trainingData(dataset, first, recipe), {
+    ...control,
+    ...trainingOptions(recipe, repeat, 'training'),
+  });
 }

@@ -1,6 +1,7 @@
 import { InputError, nearestName } from '@radioprint/core';
 import { runsOn } from '@radioprint/engine';
 import type { z } from 'zod';
+import { checkCombination } from './change.js';
 import { cellSchema, DATASET_SOURCES, type CellSettings } from './settings.js';
 import { isTree, joinPath, valueAt, type Tree } from './tree.js';
 
@@ -37,6 +38,7 @@ export function checkCell(cell: Tree): CellSettings {
   // Checked against its own schema first, because a union can only say that nothing matched.
   check(sources[0][1], dataset, 'dataset');
   const settings = check(cellSchema, cell);
+  checkCombination(settings);
   const { engine, device } = settings;
   if (device && device !== 'gpu' && !runsOn(engine, device)) {
     throw new InputError(`The ${engine} engine does not run on ${device}. Change engine or device.`);

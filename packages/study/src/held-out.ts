@@ -1,7 +1,7 @@
 import { InputError } from '@radioprint/core';
 import type { DatasetIndex } from '@radioprint/datasets';
 import { burstsToCalibrate, calibrationOf } from '@radioprint/openset';
-import { drawSplit } from './split.js';
+import { drawSplit, type Split } from './split.js';
 import type { RunSettings } from './tasks.js';
 
 /** Tried in turn. Beyond half, the network would lose more than the threshold gains. */
@@ -41,7 +41,8 @@ export function heldOutShare(
 export function withHeldOutShare(dataset: DatasetIndex, settings: RunSettings, repeat: number): RunSettings {
   const validation = heldOutShare(settings, (share) => {
     const split = drawSplit(dataset, { ...settings.split, validation: share }, settings.seed, repeat);
-    return split.validation.labels.filter((label) => label < split.authorized.length).length;
+    const heldOut = ({ validation, authorized }: Split) => validation.labels.filter((label) => label < authorized.length);
+    return Math.min(heldOut(split).length, heldOut(split.before ?? split).length);
   });
   return { ...settings, split: { ...settings.split, validation } };
 }

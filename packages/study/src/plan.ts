@@ -1,11 +1,12 @@
 import { InputError } from '@radioprint/core';
 import { GROUP_COLUMN, type DatasetIndex } from '@radioprint/datasets';
-import { checkNetworkFits } from '@radioprint/models';
+import { checkNetworkFits, learnsOutliers } from '@radioprint/models';
+import { changesSet } from './change.js';
 import { axisValues, checkGridSize, type Cell, type Grid } from './grid.js';
 import { heldOutShare } from './held-out.js';
 import { COMPUTATION_VERSION, keyOf } from './keys.js';
 import { queueOf } from './placement.js';
-import { drawRoles, transmitterPool, type Roles } from './roles.js';
+import { drawRoles, rolesBefore, transmitterPool, type Roles } from './roles.js';
 import type { CellSettings, DatasetSettings } from './settings.js';
 import { drawsColumnValues, sidesOfTransmitters } from './sides.js';
 import type { SplitSettings } from './split-settings.js';
@@ -26,6 +27,8 @@ export interface PlannedTask extends Estimate {
   spec: TaskSpec;
   datasetHash: string;
   inputKey?: string;
+  /** It measures time. */
+  exclusive?: boolean;
 }
 
 export interface StudyPlan extends Pick<Grid, 'name' | 'definition' | 'axes' | 'repeats'> {
@@ -43,10 +46,14 @@ export interface StudyPlan extends Pick<Grid, 'name' | 'definition' | 'axes' | '
 interface PlannedSplit {
   roles: Roles;
   sizes: SideSizes;
+  /** The known outliers' training bursts. */
+  outliers: number;
   /** The validation bursts of authorized transmitters. */
   heldOut: number;
   /** Covers the bursts that the network trains on, and nothing of the test. */
   trainingKey: string;
+  /** Of the first training. */
+  classes: number;
   /** Covers the roles and the test bursts, but not the held-out share: runs with the same key can be paired. */
   key: string;
 }
@@ -83,15 +90,18 @@ function splitPlanner({ hash, index }: HashedDataset, repeats: number) {
       checkSides(roles, split, sideSizes);
       const total = (names: string[], side: keyof SideSizes) =>
         names.reduce((sum, name) => sum + sideSizes(name)[side], 0);
-      const heldOut = total(roles.authorized, 'validation');
+      const first = rolesBefore(roles).authorized;
+      const heldOut = Math.min(total(roles.authorized, 'validation'), total(first, 'validation'));
+      const outliers = total(roles.knownOutliers, 'train');
       const sizes = {
-        train: total(roles.authorized, 'train'),
+        train: total(first, 'train'),
         validation: heldOut + total(roles.validationUnknowns, 'train'),
         test: total(roles.authorized, 'test') + total(roles.unknown, 'test'),
       };
-      const trainingKey = keyOf(sidesKey, repeat, roles.authorized);
-      const wholeKey = sidesKey === wholeSidesKey ? trainingKey : keyOf(wholeSidesKey, repeat, roles.authorized);
-      return { roles, sizes, heldOut, trainingKey, key: keyOf(wholeKey, roles, testOn ?? null) };
+      const trainingKey = keyOf(sidesKey, repeat, first);
+      const wholeKey = sidesKey === wholeSidesKey ? trainingKey : keyOf(wholeSidesKey, repeat, first);
+      const key = keyOf(wholeKey, roles, testOn ?? null);
+      return { roles, sizes, outliers, heldOut, trainingKey, classes: first.length, key };
     }
     const byRepeat = planned.getOrInsertComputed(seed + JSON.stringify(split), () => new Array<PlannedSplit>(repeats));
     return (repeat) => (byRepeat[repeat] ??= planRepeat(repeat));
@@ -154,13 +164,21 @@ export function planStudy(grid: Grid, datasetOf: (settings: DatasetSettings) => 
     };
 
     const first = planRepeat(0);
-    const model = modelSpecOf(first.recipe, dataset.index, first.split.roles.authorized.length);
+    const model = modelSpecOf(first.recipe, dataset.index, first.split.classes);
     const costs = JSON.stringify([model, { ...settings.training, learningRate: undefined }]);
     const estimate = estimators.getOrInsertComputed(costs, () => estimator(model, settings.training));
     // The split enters a key as what was drawn, however the study asked for it.
     const recipeKey = keyOf(COMPUTATION_VERSION, { ...first.recipe, split: undefined });
-    const evaluation = { detector: settings.detector, keepScores: keep !== 'metrics' };
-    const evaluationKey = evaluationKeys.getOrInsertComputed(JSON.stringify(evaluation), () => keyOf(evaluation));
+    const isTimed = changesSet(settings.split);
+    if (isTimed && keep === 'all') {
+      throw new InputError('keep: all stores one network\'s embeddings, but a changed set has two networks. Use keep: scores.');
+    }
+    const takesOutliers = learnsOutliers(settings.loss);
+    const { detector, adaptation = 'incremental' } = settings;
+    const evaluation = { detector, keepScores: keep !== 'metrics', ...(isTimed && { adaptation }) };
+    const evaluationKey = evaluationKeys.getOrInsertComputed(JSON.stringify(evaluation), () =>
+      // A time belongs to the study that measured it.
+      isTimed ? keyOf(evaluation, name, definition) : keyOf(evaluation));
     const queue = queueOf(settings.engine, settings.device);
 
     tasksByRepeat.forEach((tasks, repeat) => {
@@ -169,11 +187,13 @@ export function planStudy(grid: Grid, datasetOf: (settings: DatasetSettings) => 
       const addTask = (spec: TaskSpec, key: string, inputKey?: string) => {
         if (taskKeys.has(key)) return;
         taskKeys.add(key);
-        const { estimatedSeconds, estimatedBytes } = estimate(spec, split.sizes);
+        const sizes = takesOutliers ? { ...split.sizes, train: split.sizes.train + split.outliers } : split.sizes;
+        const { estimatedSeconds, estimatedBytes } = estimate(spec, sizes);
         const { hash: datasetHash } = dataset;
         tasks.push({ key, kind: spec.kind, spec, inputKey, queue, datasetHash, estimatedSeconds, estimatedBytes });
+        if (isTimed && spec.kind === 'evaluate') tasks.at(-1)!.exclusive = true;
       };
-      const trainKey = keyOf('train', recipeKey, split.trainingKey);
+      const trainKey = keyOf('train', recipeKey, split.trainingKey, ...(takesOutliers ? [split.roles.knownOutliers] : []));
       const evaluateKey = keyOf('evaluate', trainKey, split.key, evaluationKey);
       addTask({ kind: 'train', recipe, repeat }, trainKey);
       addTask({ kind: 'evaluate', recipe, repeat, ...evaluation }, evaluateKey, trainKey);

@@ -1,4 +1,5 @@
 import { InputError, nearestName, Random } from '@radioprint/core';
+import { changesSet } from './change.js';
 import type { SplitSettings } from './split-settings.js';
 
 /** Who plays which part in one repeat. No transmitter has two. */
@@ -8,9 +9,39 @@ export interface Roles {
   readonly unknown: string[];
   readonly knownOutliers: string[];
   readonly validationUnknowns: string[];
+  /** With a change of the set, `authorized` is what it becomes, and ends with these. */
+  readonly added?: string[];
+  /** Authorized at first, and then tested as unknown. */
+  readonly revoked?: string[];
 }
 
-type Role = keyof Roles;
+type Role = Exclude<keyof Roles, 'revoked'>;
+
+/** The roles in which the network is first trained. */
+export function rolesBefore({ added = [], revoked = [], authorized, ...others }: Roles): Roles {
+  return { authorized: [...revoked, ...authorized.slice(0, authorized.length - added.length)], ...others };
+}
+
+function revokeFrom(authorized: string[], request: NonNullable<SplitSettings['revoked']>): string[] {
+  if (typeof request === 'object') {
+    checkNames('split.revoked', request.names, authorized, 'the authorized transmitters');
+    return authorized.filter((name) => request.names.includes(name));
+  }
+  return authorized.slice(0, request);
+}
+
+function changed({ added, ...roles }: Roles & { added: string[] }, split: SplitSettings): Roles {
+  if (!changesSet(split)) return roles;
+  const revoked = revokeFrom(roles.authorized, split.revoked ?? 0);
+  const kept = roles.authorized.filter((name) => !revoked.includes(name));
+  if (kept.length === 0 || kept.length + added.length < 2) {
+    throw new InputError(
+      `split.revoked leaves ${kept.length} of the ${roles.authorized.length} authorized transmitters. ` +
+        'At least one must stay, and two with those added.',
+    );
+  }
+  return { ...roles, authorized: [...kept, ...added], added, revoked };
+}
 
 /** Throws unless each of `names` is one of `known`, which `what` describes. */
 export function checkNames(field: string, names: readonly string[], known: readonly string[], what: string): void {
@@ -47,12 +78,12 @@ function requestsOf({ authorized, leaveOut, unknown, knownOutliers = 0, validati
 
 /**
  * The authorized set is the start of one permutation of the sorted names, drawn from seed and repeat alone, so a larger
- * set contains a smaller one. Other counted roles are taken from its end, so they stay the same as that set grows.
+ * set contains a smaller one. Added transmitters come next. Other counted roles are taken from its end, so they stay the same as that set grows.
  */
 export function drawRoles(transmitters: readonly string[], split: SplitSettings, seed: number, repeat: number): Roles {
   const pool = transmitterPool(transmitters, split);
-  const requests = requestsOf(split);
-  const roles: Roles = { authorized: [], unknown: [], knownOutliers: [], validationUnknowns: [] };
+  const requests = { ...requestsOf(split), added: split.added };
+  const roles: Record<Role, string[]> = { authorized: [], unknown: [], knownOutliers: [], validationUnknowns: [], added: [] };
   const free = new Set(new Random([seed, repeat, 'authorized']).shuffle([...pool]));
   const assign = (role: Role, names: readonly string[]) => {
     for (const name of names) {
@@ -62,7 +93,7 @@ export function drawRoles(transmitters: readonly string[], split: SplitSettings,
   };
   const inPoolOrder = (names: ReadonlySet<string>) => pool.filter((name) => names.has(name));
 
-  const order = ['knownOutliers', 'validationUnknowns', 'unknown', 'authorized'] as const;
+  const order = ['knownOutliers', 'validationUnknowns', 'unknown', 'authorized', 'added'] as const;
   for (const role of order) {
     const request = requests[role];
     if (typeof request !== 'object') continue;
@@ -73,13 +104,15 @@ export function drawRoles(transmitters: readonly string[], split: SplitSettings,
   for (const role of order) {
     const count = requests[role];
     if (typeof count !== 'number') continue;
-    const spare = role === 'authorized' && requests.unknown === undefined ? 1 : 0;
+    const isFromStart = role === 'authorized' || role === 'added';
+    const spare = isFromStart && requests.unknown === undefined ? 1 : 0;
     if (count + spare > free.size) {
       const left = free.size < pool.length ? `, of which ${free.size} have no other part` : '';
-      const fix = spare ? `${free.size - 1} or fewer, which leaves one unknown, or "all"` : `${free.size} or fewer`;
+      const all = role === 'authorized' ? ', or "all"' : '';
+      const fix = spare ? `${free.size - 1} or fewer, which leaves one unknown${all}` : `${free.size} or fewer`;
       throw new InputError(`split.${role} is ${count}, but there are ${pool.length} transmitters${left}. Use ${fix}.`);
     }
-    assign(role, role === 'authorized' ? [...free].slice(0, count) : [...free].slice(free.size - count));
+    assign(role, isFromStart ? [...free].slice(0, count) : [...free].slice(free.size - count));
   }
   if (requests.authorized === 'all') assign('authorized', inPoolOrder(free));
   if (requests.unknown === undefined) assign('unknown', inPoolOrder(free));
@@ -89,5 +122,5 @@ export function drawRoles(transmitters: readonly string[], split: SplitSettings,
       `split.authorized leaves ${roles.authorized.length} transmitters, and a network needs at least 2.`,
     );
   }
-  return roles;
+  return changed(roles, split);
 }

@@ -24,6 +24,8 @@ export const splitSchema = z.strictObject({
   unknown: countOrNames.optional().describe('The unknown transmitters of the test. By default, all that are left.'),
   knownOutliers: countOrNames.optional().describe('Transmitters that training sees as examples to reject.'),
   validationUnknowns: countOrNames.optional().describe('Unknown transmitters for the validation metrics.'),
+  added: countOrNames.optional().describe('Transmitters that are authorized only after the training.'),
+  revoked: countOrNames.optional().describe('Authorized transmitters that lose their place after the training.'),
   by: z.string().min(1).default('random').describe('What divides training from test: random, order, or a column.'),
   train: z
     .number()

@@ -1,6 +1,7 @@
 import { InputError } from '@radioprint/core';
 import type { DatasetIndex } from '@radioprint/datasets';
-import { drawRoles, type Roles } from './roles.js';
+import { changesSet } from './change.js';
+import { drawRoles, rolesBefore, type Roles } from './roles.js';
 import { sidesOfTransmitters, type Sides } from './sides.js';
 import type { SplitSettings } from './split-settings.js';
 
@@ -13,19 +14,21 @@ export interface LabelledBursts {
 export interface Split extends Roles {
   /** All that the network trains on. */
   readonly train: LabelledBursts;
-  /** The known outliers' training side. */
+  /** The training side of known outliers and revoked transmitters. */
   readonly outliers: LabelledBursts;
   /** Held-out bursts of authorized transmitters, and the validation unknowns' training side. */
   readonly validation: LabelledBursts;
   /** The test side of authorized and unknown transmitters, not rebalanced. */
   readonly test: LabelledBursts;
+  /** If the authorized set changes, the split before that. */
+  readonly before?: Split;
 }
 
 export type SideSizes = Record<keyof Sides, number>;
 
 /** Refuses a draw that cannot be trained or tested. */
 export function checkSides(roles: Roles, split: SplitSettings, sizesOf: (transmitter: string) => SideSizes): void {
-  const idle = roles.authorized.find((name) => sizesOf(name).train === 0);
+  const idle = [...roles.authorized, ...(roles.revoked ?? [])].find((name) => sizesOf(name).train === 0);
   if (idle !== undefined) {
     throw new InputError(
       `Split by ${split.by}, the authorized transmitter "${idle}" has no training bursts. ` +
@@ -51,28 +54,32 @@ export const sizesOfSides = ({ train, validation, test }: Sides): SideSizes => (
   test: test.length,
 });
 
-/** One repeat's transmitters and bursts. The same arguments always give the same split. */
-export function drawSplit(dataset: DatasetIndex, split: SplitSettings, seed: number, repeat: number): Split {
-  const roles = drawRoles(dataset.transmitters.values, split, seed, repeat);
-  const { authorized, unknown, knownOutliers, validationUnknowns } = roles;
-  const sidesOf = sidesOfTransmitters(dataset, split, seed, repeat);
-  const inPlay = [...authorized, ...unknown, ...knownOutliers, ...validationUnknowns];
-  const sides = new Map(inPlay.map((name) => [name, sidesOf(name)]));
-  checkSides(roles, split, (name) => sizesOfSides(sides.get(name)!));
-
+function splitOf(dataset: DatasetIndex, roles: Roles, sidesOf: (transmitter: string) => Sides): Split {
+  const { authorized, unknown, knownOutliers, validationUnknowns, revoked = [] } = roles;
   const labelByName = new Map(authorized.map((name, label) => [name, label]));
   const labelByCode = dataset.transmitters.values.map((name) => labelByName.get(name) ?? authorized.length);
   const gather = (...parts: [string[], keyof Sides][]): LabelledBursts => {
     const bursts = Int32Array.from(
-      parts.flatMap(([names, side]) => names.flatMap((name) => sides.get(name)![side])),
+      parts.flatMap(([names, side]) => names.flatMap((name) => sidesOf(name)[side])),
     ).sort();
     return { bursts, labels: bursts.map((burst) => labelByCode[dataset.transmitters.codes[burst]]) };
   };
   return {
     ...roles,
     train: gather([authorized, 'train']),
-    outliers: gather([knownOutliers, 'train']),
+    outliers: gather([knownOutliers, 'train'], [revoked, 'train']),
     validation: gather([authorized, 'validation'], [validationUnknowns, 'train']),
-    test: gather([authorized, 'test'], [unknown, 'test']),
+    test: gather([authorized, 'test'], [unknown, 'test'], [revoked, 'test']),
   };
+}
+
+/** One repeat's transmitters and bursts. The same arguments always give the same split. */
+export function drawSplit(dataset: DatasetIndex, split: SplitSettings, seed: number, repeat: number): Split {
+  const roles = drawRoles(dataset.transmitters.values, split, seed, repeat);
+  const divide = sidesOfTransmitters(dataset, split, seed, repeat);
+  const sides = new Map<string, Sides>();
+  const sidesOf = (name: string) => sides.getOrInsertComputed(name, divide);
+  checkSides(roles, split, (name) => sizesOfSides(sidesOf(name)));
+  const before = changesSet(split) && { before: splitOf(dataset, rolesBefore(roles), sidesOf) };
+  return { ...splitOf(dataset, roles, sidesOf), ...before };
 }

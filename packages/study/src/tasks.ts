@@ -1,5 +1,6 @@
 import type { DatasetIndex } from '@radioprint/datasets';
 import { modelCost, trainingLength, type ModelSpec } from '@radioprint/models';
+import { changesSet } from './change.js';
 import type { CellSettings } from './settings.js';
 import type { SideSizes } from './split.js';
 
@@ -7,7 +8,7 @@ import type { SideSizes } from './split.js';
 export type RunSettings = Omit<CellSettings, 'dataset'>;
 
 /** A detector shapes a training only by asking for a jointly trained head. */
-export type TrainingRecipe = Omit<RunSettings, 'detector'> & { jointOva: boolean };
+export type TrainingRecipe = Omit<RunSettings, 'detector' | 'adaptation'> & { jointOva: boolean };
 
 export function trainingRecipe(settings: RunSettings): TrainingRecipe {
   const { input, split, network, training, augment, loss, detector, seed, engine, device } = settings;
@@ -25,7 +26,7 @@ export function modelSpecOf(
 
 export type TaskSpec = { repeat: number } & (
   | { kind: 'train' | 'embed'; recipe: TrainingRecipe }
-  | { kind: 'evaluate'; recipe: TrainingRecipe; detector: RunSettings['detector']; keepScores: boolean }
+  | ({ kind: 'evaluate'; recipe: TrainingRecipe; keepScores: boolean } & Pick<RunSettings, 'detector' | 'adaptation'>)
 );
 
 export interface Estimate {
@@ -37,20 +38,31 @@ export interface Estimate {
 const MULTIPLY_ADDS_PER_SECOND = 20e9;
 const SECONDS_PER_STEP = 5e-4;
 const SECONDS_PER_TASK = 0.1;
+/** A backward pass costs two forward passes. */
+const PASSES_TO_TRAIN = 3;
 /** Burst, truth, decision and identity as int32, and the score as float64. */
 const SCORE_BYTES = 24;
 
 export function estimator(model: ModelSpec, training: TrainingRecipe['training']) {
   const { parameters, featureSize, multiplyAdds } = modelCost(model);
   const forwardSeconds = (bursts: number) => (bursts * multiplyAdds) / MULTIPLY_ADDS_PER_SECOND;
+  function trainingSeconds(bursts: number, passes: number): number {
+    const { epochs, stepsPerEpoch } = trainingLength(training, bursts);
+    return epochs * (passes * forwardSeconds(bursts) + stepsPerEpoch * SECONDS_PER_STEP);
+  }
   return (spec: TaskSpec, { train, validation, test }: SideSizes): Estimate => {
     if (spec.kind === 'train') {
-      const { epochs, stepsPerEpoch } = trainingLength(training, train);
-      // A backward pass costs two forward passes.
-      const epochSeconds = 3 * forwardSeconds(train) + stepsPerEpoch * SECONDS_PER_STEP;
       return {
-        estimatedSeconds: SECONDS_PER_TASK + epochs * epochSeconds,
-        estimatedBytes: 4 * parameters + 150 * epochs,
+        estimatedSeconds: SECONDS_PER_TASK + trainingSeconds(train, PASSES_TO_TRAIN),
+        estimatedBytes: 4 * parameters + 150 * trainingLength(training, train).epochs,
+      };
+    }
+    if (spec.kind === 'evaluate' && changesSet(spec.recipe.split)) {
+      const passes = spec.adaptation === 'retrain' ? PASSES_TO_TRAIN : spec.adaptation === 'head' || spec.detector.kind === 'head' ? 1 : 0;
+      const indexBytes = spec.detector.kind === 'lsh' ? 6 * train * (spec.detector.dimensions ?? featureSize) : 0;
+      return {
+        estimatedSeconds: SECONDS_PER_TASK + 2 * forwardSeconds(train + validation + test) + (passes && trainingSeconds(train, passes)),
+        estimatedBytes: 4 * parameters + indexBytes + (spec.keepScores ? SCORE_BYTES * test : 0),
       };
     }
     const bursts = train + validation + test;

@@ -6,6 +6,7 @@ import {
   encodeAuthenticator,
   encodeEmbeddings,
   encodeScores,
+  evaluateChange,
   evaluateDetector,
   trainExtractor,
   type SplitEmbeddings,
@@ -15,6 +16,12 @@ import { drawSplit, keyOf } from '@radioprint/study';
 import type { TaskRequest } from './messages.js';
 
 type Outputs = Omit<TaskResult, 'hardware' | 'computeSeconds'>;
+
+const DIVERGED: Outputs = {
+  status: 'diverged',
+  reason: 'The loss or the weights blew up. Lower training.learningRate, or set input.normalize.',
+  artifacts: {},
+};
 
 /** The detectors of one training arrive one after another, and share its embeddings. */
 let latest: { key: string; embeddings: SplitEmbeddings } | undefined;
@@ -40,25 +47,27 @@ async function compute(
     });
     if (!diverged)
       return { status: 'succeeded', resumed, epochs: curve, artifacts: { weights: serializeModel(model) } };
-    const reason = 'The loss or the weights blew up. Lower training.learningRate, or set input.normalize.';
-    return { status: 'diverged', reason, resumed, epochs: curve, artifacts: {} };
+    return { ...DIVERGED, resumed, epochs: curve };
   }
 
   const model = deserializeModel(weights!.bytes);
   const key = keyOf(datasetPath, weights!.hash, recipe, repeat);
-  if (latest?.key !== key) latest = { key, embeddings: await embedSplit(engine, model, dataset, split, recipe.input) };
+  if (latest?.key !== key) latest = { key, embeddings: await embedSplit(engine, model, dataset, split.before ?? split, recipe.input) };
   const { embeddings } = latest;
   if (spec.kind !== 'evaluate')
     return { status: 'succeeded', artifacts: { embeddings: encodeEmbeddings(split, embeddings) } };
 
-  const { authenticator, detections, ...measured } = await evaluateDetector(
-    engine,
-    model,
-    spec.detector,
-    split,
-    embeddings,
-  );
+  const { detector, adaptation } = spec;
+  // A training that is timed must not resume from a checkpoint.
+  const { onProgress, signal } = control;
+  const change = { engine, dataset, settings: { ...recipe, detector, adaptation }, repeat, split };
+  const evaluation = split.before
+    ? await evaluateChange({ ...change, control: { onProgress, signal } }, model, embeddings)
+    : { ...(await evaluateDetector(engine, model, detector, split, embeddings)), model };
+  if (!evaluation) return DIVERGED;
+  const { authenticator, detections, model: adapted, ...measured } = evaluation;
   const artifacts: Outputs['artifacts'] = { detector: encodeAuthenticator(authenticator) };
+  if (split.before) artifacts.weights = serializeModel(adapted);
   if (spec.keepScores) artifacts.scores = encodeScores(split, detections);
   return { status: 'succeeded', ...measured, artifacts };
 }

@@ -74,7 +74,7 @@ const detector: Detector<z.output<typeof schema>, FittedLsh> = {
     return scoreRows(features, classes, (vector) => {
       if (!isUsable(vector)) return { identity: classes, score: Infinity };
       const decision = authenticator.authenticate(vector, { searchBeyondGate: true });
-      const isOutlier = decision.reason === 'known-outlier';
+      const isOutlier = decision.reason === 'known-outlier' || decision.reason === 'revoked';
       const { nearest, distance } = isOutlier ? authenticator.nearestAuthorized(vector) : decision;
       const identity = names ? names.indexOf(nearest!) : Number(nearest);
       return { identity, score: distance, rejects: isCalibrated ? isOutlier : !decision.accepted };

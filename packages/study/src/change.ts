@@ -1,0 +1,37 @@
+// Runs in which the authorized set changes after the network has been trained.
+import { InputError } from '@radioprint/core';
+import { learnsOutliers } from '@radioprint/models';
+import type { CellSettings } from './settings.js';
+import type { SplitSettings } from './split-settings.js';
+
+export const changesSet = ({ added, revoked }: SplitSettings): boolean => added !== undefined || revoked !== undefined;
+
+/** These detectors read features alone. */
+const FOR_DISC = ['head', 'lsh', 'knn', 'mahalanobis', 'pareto'];
+
+/** Refuses settings that are sound alone, but not together. */
+export function checkCombination({ split, loss, detector, adaptation }: CellSettings): void {
+  const hasBlocks = learnsOutliers(loss);
+  if (detector.kind === 'head' && !hasBlocks) {
+    throw new InputError(`The detector head needs the loss disc, dclass or ova, and not ${loss.kind}.`);
+  }
+  if (loss.kind === 'disc' && !FOR_DISC.includes(detector.kind)) {
+    throw new InputError(
+      `The loss disc names no transmitter, so it cannot serve the detector ${detector.kind}. Use ${FOR_DISC.join(', ')}.`,
+    );
+  }
+  if (hasBlocks && detector.kind === 'ova' && detector.mode === 'joint') {
+    throw new InputError(`The loss ${loss.kind} takes no joint one-vs-all head. Use the detector head.`);
+  }
+  if ((loss.kind === 'disc' || loss.kind === 'dclass') && !split.knownOutliers) {
+    throw new InputError(`The loss ${loss.kind} learns from known outliers. Set split.knownOutliers to 1 or more.`);
+  }
+  if (adaptation && !changesSet(split)) {
+    throw new InputError('adaptation follows a change of the authorized set. Set split.added or split.revoked.');
+  }
+  if (changesSet(split) && (adaptation ?? 'incremental') === 'incremental' && !['head', 'lsh'].includes(detector.kind)) {
+    throw new InputError(
+      `Only the detectors head and lsh adapt incrementally, and not ${detector.kind}. Set adaptation to head or retrain.`,
+    );
+  }
+}
