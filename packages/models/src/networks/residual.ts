@@ -1,6 +1,6 @@
 import type { Tensor } from '@radioprint/engine';
 import { z } from 'zod';
-import { asImage, dense, flatten, relu } from '../layers/basic.js';
+import { asImage, flatten, relu } from '../layers/basic.js';
 import { residual, sequence, type LayerFactory } from '../layers/layer.js';
 import { convolution, maxPool } from '../layers/sliding.js';
 import { unlessIq, type Network } from './network.js';
@@ -12,12 +12,6 @@ export const residualSchema = z
       .enum(['image', 'channels'])
       .default('image')
       .describe('I and Q are the two rows of a one-channel image, or two channels, which takes a quarter of the work.'),
-    features: z
-      .int()
-      .min(1)
-      .max(4096)
-      .optional()
-      .describe('End with a dense layer of this size, instead of giving every value of the last convolution.'),
   })
   .describe('The residual extractor of Hanna et al. 2021, on I/Q samples.');
 
@@ -47,7 +41,7 @@ function block(name: string, channels: number, rows: number): LayerFactory {
   );
 }
 
-export function residualNetwork({ layout, features }: z.infer<typeof residualSchema>): Network {
+export function residualNetwork({ layout }: z.infer<typeof residualSchema>): Network {
   const rows = layout === 'image' ? 2 : 1;
   return {
     misfit: (shape) => unlessIq(shape) ?? (shape[0] < 4 ? 'it takes 4 samples or more. Use longer bursts' : undefined),
@@ -57,7 +51,6 @@ export function residualNetwork({ layout, features }: z.infer<typeof residualSch
       block('block2', 32, rows),
       pointwise('reduction', 16),
       flatten,
-      ...(features ? [dense('dense', features)] : []),
     ),
   };
 }
