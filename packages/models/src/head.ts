@@ -27,7 +27,7 @@ function cascade(first: LayerFactory, second: LayerFactory): LayerFactory {
   };
 }
 
-/** Drops the first outputs. A logit that one of those beats ends at 0 or less, which no rule accepts. */
+/** Drops the first outputs. A logit that one of those beats ends at 0 or less, which stands for an outlier. */
 const masking =
   (masked: number): LayerFactory =>
   ([outputs]) => ({

@@ -143,7 +143,7 @@ export async function trainModel(
   const { data: settings, error } = trainingSchema.safeParse(options.training);
   if (error) throw new InputError(`The training settings are not valid:\n${z.prettifyError(error)}`);
   checkNetworkFits(asked.network, asked.inputShape);
-  if (asked.head) throw new InputError('An adapted head cannot be trained. Leave `head` out of the model\'s settings.');
+  if (asked.head) throw new InputError("An adapted head cannot be trained. Leave `head` out of the model's settings.");
   if (asked.jointOva && lossFor(asked.loss).withOutliers) {
     throw new InputError(`The loss ${asked.loss.kind} cannot be trained with a joint one-vs-all head.`);
   }
@@ -170,7 +170,9 @@ export async function trainModel(
   });
   // A result records one engine and device, so all of its training must have run there.
   const identity = [spec, training, random.key, options.augmentKey, engine.name, engine.device];
-  const checkpoints = checkpointer(options, () => trainingIdentity(frozen ? [...identity, hash('sha256', frozen)] : identity, data));
+  const checkpoints = checkpointer(options, () =>
+    trainingIdentity(frozen ? [...identity, hash('sha256', frozen)] : identity, data),
+  );
   const progress = checkpoints.resumed?.progress ?? { curve: [], firstLoss: NaN, epoch: START_OF_EPOCH };
   const { curve } = progress;
   options.signal?.throwIfAborted();
@@ -194,7 +196,11 @@ export async function trainModel(
     // A lucky first batch must not make an ordinary loss look large.
     const untrainedLoss = Math.max(progress.firstLoss, Math.log(spec.classes + 1));
     const state = (await learnedState()) as Record<string, Float32Array>;
-    const weights = { ...(frozen && unpackWeights(architecture.frozen, frozen)), ...unpackWeights(parameters, state.parameters), ...unpackWeights(statistics, state.statistics) };
+    const weights = {
+      ...(frozen && unpackWeights(architecture.frozen, frozen)),
+      ...unpackWeights(parameters, state.parameters),
+      ...unpackWeights(statistics, state.statistics),
+    };
     const diverged =
       curve.length < training.epochs ||
       curve.at(-1)!.loss > LARGEST_LOSS_GROWTH * untrainedLoss ||

@@ -43,7 +43,8 @@ export function workloadOf(
   return {
     key: JSON.stringify([kind, spec, batch, heldRows, architecture.frozen.length]),
     bytes: 4 * (heldValues + (kind === 'train' ? 4 * values + 20 * parameters : values + 6 * parameters)),
-    define: () => (kind === 'train' ? trainingProgram(spec, batch, heldRows, architecture) : inferenceProgram(spec, batch)),
+    define: () =>
+      kind === 'train' ? trainingProgram(spec, batch, heldRows, architecture) : inferenceProgram(spec, batch),
     stepsPerCall: Math.min(Math.ceil(workPerCall / work), mostSteps),
   };
 }

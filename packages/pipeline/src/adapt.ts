@@ -1,4 +1,5 @@
 // The ways to follow a change of the authorized set (Karunaratne et al. 2021).
+import { selectRows } from '@radioprint/core';
 import type { Dataset } from '@radioprint/datasets';
 import type { Engine } from '@radioprint/engine';
 import {
@@ -51,8 +52,12 @@ async function changeIndex({ engine, dataset, settings, split }: Change, before:
 
   const start = performance.now();
   revoked.forEach(() => index.revoke(0));
-  for (let label = authorized.length - added.length; label < authorized.length; label++) {
-    index.enrol((await embed(train.bursts.filter((_, row) => train.labels[row] === label))).features);
+  const kept = authorized.length - added.length;
+  const rows = [...train.labels.keys()].filter((row) => train.labels[row] >= kept);
+  if (rows.length > 0) {
+    const { features } = await embed(Int32Array.from(rows, (row) => train.bursts[row]));
+    const places = Map.groupBy(rows.keys(), (place) => train.labels[rows[place]] - kept);
+    added.forEach((_, newcomer) => index.enrol(selectRows(features, places.get(newcomer)!)));
   }
   const seconds = secondsSince(start);
   return { seconds, model, authenticator: { authorized, detector: index.fitted() } };
@@ -66,7 +71,9 @@ async function changeNetwork(change: Change, model: Model): Promise<Model | unde
   const recipe = trainingRecipe(settings);
   const unlessDiverged = (result: TrainResult) => (result.diverged ? undefined : result.model);
   if (adaptation === 'retrain') {
-    return unlessDiverged(await trainExtractor(engine, dataset, { ...split, before: undefined }, recipe, repeat, control));
+    return unlessDiverged(
+      await trainExtractor(engine, dataset, { ...split, before: undefined }, recipe, repeat, control),
+    );
   }
 
   const options = { ...control, ...trainingOptions(recipe, repeat, 'adaptation') };

@@ -1,1 +1,3 @@
-export async function measureLatency(..._: unknown[]) { return { query: 0, lookup: 0 }; }
+export async function measureLatency(..._: unknown[]) {
+  return { query: 0, lookup: 0 };
+}

@@ -2,7 +2,13 @@ import { Random, type Matrix } from '@radioprint/core';
 import type { Dataset } from '@radioprint/datasets';
 import { augmentBursts, normalizeBursts } from '@radioprint/dsp';
 import type { Engine } from '@radioprint/engine';
-import { learnsOutliers, trainModel, type TrainingControl, type TrainingData, type TrainOptions } from '@radioprint/models';
+import {
+  learnsOutliers,
+  trainModel,
+  type TrainingControl,
+  type TrainingData,
+  type TrainOptions,
+} from '@radioprint/models';
 import { keyOf, modelSpecOf, type LabelledBursts, type Split, type TrainingRecipe } from '@radioprint/study';
 
 /** What a network is fed, in training and ever after. */
@@ -19,7 +25,11 @@ export function trainingData(dataset: Dataset, split: Split, { input, loss }: Tr
   return { samples: readInputs(dataset, joined('bursts'), input), labels: joined('labels') };
 }
 
-export function trainingOptions({ training, augment, seed }: TrainingRecipe, repeat: number, stream: string): TrainOptions {
+export function trainingOptions(
+  { training, augment, seed }: TrainingRecipe,
+  repeat: number,
+  stream: string,
+): TrainOptions {
   return {
     training,
     random: new Random([seed, repeat, stream]),
@@ -38,8 +48,13 @@ export function trainExtractor(
   control: TrainingControl = {},
 ): ReturnType<typeof trainModel> {
   const first = split.before ?? split;
-  return trainModel(engine, modelSpecOf(recipe, dataset, first.authorized.length), trainingData(dataset, first, recipe), {
-    ...control,
-    ...trainingOptions(recipe, repeat, 'training'),
-  });
+  return trainModel(
+    engine,
+    modelSpecOf(recipe, dataset, first.authorized.length),
+    trainingData(dataset, first, recipe),
+    {
+      ...control,
+      ...trainingOptions(recipe, repeat, 'training'),
+    },
+  );
 }

@@ -29,7 +29,11 @@ export function checkCombination({ split, loss, detector, adaptation }: CellSett
   if (adaptation && !changesSet(split)) {
     throw new InputError('adaptation follows a change of the authorized set. Set split.added or split.revoked.');
   }
-  if (changesSet(split) && (adaptation ?? 'incremental') === 'incremental' && !['head', 'lsh'].includes(detector.kind)) {
+  if (
+    changesSet(split) &&
+    (adaptation ?? 'incremental') === 'incremental' &&
+    !['head', 'lsh'].includes(detector.kind)
+  ) {
     throw new InputError(
       `Only the detectors head and lsh adapt incrementally, and not ${detector.kind}. Set adaptation to head or retrain.`,
     );

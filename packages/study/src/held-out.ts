@@ -41,7 +41,8 @@ export function heldOutShare(
 export function withHeldOutShare(dataset: DatasetIndex, settings: RunSettings, repeat: number): RunSettings {
   const validation = heldOutShare(settings, (share) => {
     const split = drawSplit(dataset, { ...settings.split, validation: share }, settings.seed, repeat);
-    const heldOut = ({ validation, authorized }: Split) => validation.labels.filter((label) => label < authorized.length);
+    const heldOut = ({ validation, authorized }: Split) =>
+      validation.labels.filter((label) => label < authorized.length);
     return Math.min(heldOut(split).length, heldOut(split.before ?? split).length);
   });
   return { ...settings, split: { ...settings.split, validation } };

@@ -171,14 +171,17 @@ export function planStudy(grid: Grid, datasetOf: (settings: DatasetSettings) => 
     const recipeKey = keyOf(COMPUTATION_VERSION, { ...first.recipe, split: undefined });
     const isTimed = changesSet(settings.split);
     if (isTimed && keep === 'all') {
-      throw new InputError('keep: all stores one network\'s embeddings, but a changed set has two networks. Use keep: scores.');
+      throw new InputError(
+        "keep: all stores one network's embeddings, but a changed set has two networks. Use keep: scores.",
+      );
     }
     const takesOutliers = learnsOutliers(settings.loss);
     const { detector, adaptation = 'incremental' } = settings;
     const evaluation = { detector, keepScores: keep !== 'metrics', ...(isTimed && { adaptation }) };
     const evaluationKey = evaluationKeys.getOrInsertComputed(JSON.stringify(evaluation), () =>
       // A time belongs to the study that measured it.
-      isTimed ? keyOf(evaluation, name, definition) : keyOf(evaluation));
+      isTimed ? keyOf(evaluation, name, definition) : keyOf(evaluation),
+    );
     const queue = queueOf(settings.engine, settings.device);
 
     tasksByRepeat.forEach((tasks, repeat) => {
@@ -193,7 +196,12 @@ export function planStudy(grid: Grid, datasetOf: (settings: DatasetSettings) => 
         tasks.push({ key, kind: spec.kind, spec, inputKey, queue, datasetHash, estimatedSeconds, estimatedBytes });
         if (isTimed && spec.kind === 'evaluate') tasks.at(-1)!.exclusive = true;
       };
-      const trainKey = keyOf('train', recipeKey, split.trainingKey, ...(takesOutliers ? [split.roles.knownOutliers] : []));
+      const trainKey = keyOf(
+        'train',
+        recipeKey,
+        split.trainingKey,
+        ...(takesOutliers ? [split.roles.knownOutliers] : []),
+      );
       const evaluateKey = keyOf('evaluate', trainKey, split.key, evaluationKey);
       addTask({ kind: 'train', recipe, repeat }, trainKey);
       addTask({ kind: 'evaluate', recipe, repeat, ...evaluation }, evaluateKey, trainKey);

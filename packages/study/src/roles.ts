@@ -83,7 +83,13 @@ function requestsOf({ authorized, leaveOut, unknown, knownOutliers = 0, validati
 export function drawRoles(transmitters: readonly string[], split: SplitSettings, seed: number, repeat: number): Roles {
   const pool = transmitterPool(transmitters, split);
   const requests = { ...requestsOf(split), added: split.added };
-  const roles: Record<Role, string[]> = { authorized: [], unknown: [], knownOutliers: [], validationUnknowns: [], added: [] };
+  const roles: Record<Role, string[]> = {
+    authorized: [],
+    unknown: [],
+    knownOutliers: [],
+    validationUnknowns: [],
+    added: [],
+  };
   const free = new Set(new Random([seed, repeat, 'authorized']).shuffle([...pool]));
   const assign = (role: Role, names: readonly string[]) => {
     for (const name of names) {

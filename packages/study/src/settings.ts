@@ -36,7 +36,9 @@ export const cellSchema = z.strictObject({
   adaptation: z
     .enum(['incremental', 'head', 'retrain'])
     .optional()
-    .describe("How split.added and split.revoked are followed: by default in the method's own way, or by a new head or network."),
+    .describe(
+      "How split.added and split.revoked are followed: by default in the method's own way, or by a new head or network.",
+    ),
   seed: z.int().min(0).default(1),
   engine: z.enum(ENGINE_NAMES).default('onnx'),
   device: z.enum(REQUIRED_DEVICES).optional().describe('What a worker must have. Unless set, any will do.'),

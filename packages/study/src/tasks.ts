@@ -58,10 +58,16 @@ export function estimator(model: ModelSpec, training: TrainingRecipe['training']
       };
     }
     if (spec.kind === 'evaluate' && changesSet(spec.recipe.split)) {
-      const passes = spec.adaptation === 'retrain' ? PASSES_TO_TRAIN : spec.adaptation === 'head' || spec.detector.kind === 'head' ? 1 : 0;
+      const passes =
+        spec.adaptation === 'retrain'
+          ? PASSES_TO_TRAIN
+          : spec.adaptation === 'head' || spec.detector.kind === 'head'
+            ? 1
+            : 0;
       const indexBytes = spec.detector.kind === 'lsh' ? 6 * train * (spec.detector.dimensions ?? featureSize) : 0;
       return {
-        estimatedSeconds: SECONDS_PER_TASK + 2 * forwardSeconds(train + validation + test) + (passes && trainingSeconds(train, passes)),
+        estimatedSeconds:
+          SECONDS_PER_TASK + 2 * forwardSeconds(train + validation + test) + (passes && trainingSeconds(train, passes)),
         estimatedBytes: 4 * parameters + indexBytes + (spec.keepScores ? SCORE_BYTES * test : 0),
       };
     }

@@ -52,7 +52,8 @@ async function compute(
 
   const model = deserializeModel(weights!.bytes);
   const key = keyOf(datasetPath, weights!.hash, recipe, repeat);
-  if (latest?.key !== key) latest = { key, embeddings: await embedSplit(engine, model, dataset, split.before ?? split, recipe.input) };
+  if (latest?.key !== key)
+    latest = { key, embeddings: await embedSplit(engine, model, dataset, split.before ?? split, recipe.input) };
   const { embeddings } = latest;
   if (spec.kind !== 'evaluate')
     return { status: 'succeeded', artifacts: { embeddings: encodeEmbeddings(split, embeddings) } };

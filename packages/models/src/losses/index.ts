@@ -9,7 +9,16 @@ import { softmax, softmaxSchema } from './softmax.js';
 import { subcenter, subcenterSchema } from './subcenter.js';
 
 export const lossSchema = z
-  .discriminatedUnion('kind', [softmaxSchema, asoftmaxSchema, aamSchema, cosfaceSchema, subcenterSchema, discSchema, dclassSchema, ovaSchema])
+  .discriminatedUnion('kind', [
+    softmaxSchema,
+    asoftmaxSchema,
+    aamSchema,
+    cosfaceSchema,
+    subcenterSchema,
+    discSchema,
+    dclassSchema,
+    ovaSchema,
+  ])
   .describe('The head and its loss.');
 export type LossSettings = z.infer<typeof lossSchema>;
 

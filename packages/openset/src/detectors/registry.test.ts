@@ -8,6 +8,7 @@ const SETTINGS = [
   { kind: 'openmax', variant: 'reference' },
   { kind: 'openmax', tail: 5, alpha: 2 },
   { kind: 'ova' },
+  { kind: 'head' },
   { kind: 'mahalanobis' },
   { kind: 'mahalanobis', vectors: 'raw', pooling: 0.3 },
   { kind: 'knn' },
@@ -20,7 +21,8 @@ const SETTINGS = [
 const CASES = SETTINGS.flatMap((settings) => [3, undefined].map((angularScale) => [settings, angularScale]));
 
 describe.each(CASES)('%j with scale %s', (settings, angularScale) => {
-  const fit = (train) => fitDetector(detectorSchema.parse(settings), train, train.labels, { classes: 3, angularScale });
+  const fit = (train) =>
+    fitDetector(detectorSchema.parse(settings), train, train.labels, { classes: 3, angularScale, blocks: 'ova' });
   const fitted = fit(clusters(1, [200, 200, 200]));
   const held = () => clusters(2, [100, 100, 100, 100], 3);
 
