@@ -64,6 +64,7 @@ const FINISH = `
   SELECT key, unnest('{${Object.keys(METRICS).join()}}'::text[]),
     unnest('{${Object.values(METRICS).join()}}'::float8[]) + (random() - 0.5) / 5
   FROM task WHERE kind = 'evaluate';
+  SELECT pack_metrics(ARRAY(SELECT key FROM task WHERE kind = 'evaluate'));
   RESET session_replication_role`;
 
 /** Stores 100,000 generated runs in a new embedded database, and gives the names of their studies. */

@@ -1,6 +1,7 @@
 import type pg from 'pg';
 import type { Database } from '../database.js';
 import { RUN_ID } from '../runs.js';
+import { VALUE_BYTES } from './metric-sets.js';
 import { inSnapshot } from './snapshot.js';
 
 export interface CellResults {
@@ -12,9 +13,9 @@ export interface CellResults {
   succeeded: number;
   diverged: number;
   failed: number;
-  /** The defined values of each metric, in the order of their repeats. */
+  /** The defined values of each chosen metric, in the order of their repeats. */
   values: Map<string, number[]>;
-  /** For a cell that lacks a metric: its first run that succeeded, or else its first. */
+  /** For a cell that lacks a metric: its first run with a result, or else its first. */
   example?: { status: string; reason: string | null; undefinedMetrics: Record<string, string> };
 }
 
@@ -25,38 +26,74 @@ export interface StudyCells {
   warned?: { runs: number; id: string; warning: string };
 }
 
-/** A repeat as int32, and a value as float64. */
-const ENTRY_BYTES = 12;
-
-function inRepeatOrder(entries: Buffer): number[] {
-  const byRepeat: number[] = [];
-  for (let at = 0; at < entries.length; at += ENTRY_BYTES) {
-    byRepeat[entries.readInt32BE(at)] = entries.readDoubleBE(at + 4);
-  }
-  return byRepeat.filter(() => true);
+/** The runs of a cell that have the same metrics. `runs` has for each its repeat as int32, and then its packed values. */
+interface PackedRuns {
+  position: number;
+  names: string;
+  runs: Buffer;
+  first: number;
+  warned: number;
+  firstWarned: number;
 }
 
-type CountedCell = Omit<CellResults, 'values'> & { telling: number; warned: number; firstWarned: number };
+const REPEAT_BYTES = 4;
 
-async function countRuns(client: pg.ClientBase, studyId: number): Promise<CountedCell[]> {
-  const { rows } = await client.query<CountedCell>(
-    `SELECT position, axis_values AS "axisValues", counted.* FROM cell JOIN (
-       SELECT cell_position, count(*)::int AS planned, min(left(split_key, 64)) FILTER (WHERE repeat = 0) AS split,
-         count(*) FILTER (WHERE status = 'succeeded')::int AS succeeded,
-         count(*) FILTER (WHERE status = 'diverged')::int AS diverged,
-         count(*) FILTER (WHERE status = 'failed')::int AS failed,
-         coalesce(min(repeat) FILTER (WHERE status = 'succeeded'), 0) AS telling,
-         count(*) FILTER (WHERE warnings <> '{}')::int AS warned,
-         min(repeat) FILTER (WHERE warnings <> '{}') AS "firstWarned"
-       FROM run JOIN task ON key = task_key WHERE study_id = $1 GROUP BY cell_position) counted ON cell_position = position
-     WHERE study_id = $1 ORDER BY position`,
+async function readPackedRuns(client: pg.ClientBase, studyId: number): Promise<PackedRuns[]> {
+  // Bytes would travel as hexadecimal, which is half as long again.
+  const { rows } = await client.query<Omit<PackedRuns, 'runs'> & { runs: string }>(
+    `SELECT cell_position AS position, names, encode(string_agg(int4send(repeat) || packed, ''), 'base64') AS runs,
+       min(repeat) AS first, count(*) FILTER (WHERE warned)::int AS warned, min(repeat) FILTER (WHERE warned) AS "firstWarned"
+     FROM run JOIN metric_set USING (task_key) WHERE study_id = $1 GROUP BY cell_position, names`,
+    [studyId],
+  );
+  const groups = rows.map((row) => ({ ...row, runs: Buffer.from(row.runs, 'base64') }));
+  return groups.sort((a, b) => a.position - b.position || a.first - b.first);
+}
+
+function valuesOf(groups: PackedRuns[], chosen: string[]): CellResults['values'] {
+  const byRepeat = chosen.map((): number[] => []);
+  for (const { names, runs } of groups) {
+    const listed = names.split(',');
+    const view = new DataView(runs.buffer, runs.byteOffset, runs.length);
+    chosen.forEach((name, i) => {
+      if (!listed.includes(name)) return;
+      const offset = REPEAT_BYTES + listed.indexOf(name) * VALUE_BYTES;
+      for (let at = 0; at < runs.length; at += REPEAT_BYTES + listed.length * VALUE_BYTES) {
+        byRepeat[i][view.getInt32(at)] = view.getFloat64(at + offset);
+      }
+    });
+  }
+  return new Map(chosen.map((name, i) => [name, byRepeat[i].filter((value) => !Number.isNaN(value))]));
+}
+
+async function countRuns(client: pg.ClientBase, studyId: number): Promise<Omit<CellResults, 'values'>[]> {
+  // Naming the other states lets the index pass over the tasks that succeeded.
+  const { rows } = await client.query<Omit<CellResults, 'values'>>(
+    `SELECT position, axis_values AS "axisValues", left(split_key, 64) AS split, repeats AS planned,
+       repeats - coalesce(others, 0) AS succeeded, coalesce(diverged, 0) AS diverged, coalesce(failed, 0) AS failed
+     FROM study JOIN cell ON cell.study_id = id JOIN run ON (run.study_id, cell_position, repeat) = (id, position, 0)
+     LEFT JOIN (
+       SELECT cell_position, count(*)::int AS others, count(*) FILTER (WHERE status = 'diverged')::int AS diverged,
+         count(*) FILTER (WHERE status = 'failed')::int AS failed
+       FROM run JOIN task ON key = task_key
+       WHERE study_id = $1 AND status IN ('waiting', 'ready', 'queued', 'running', 'diverged', 'failed') GROUP BY 1
+     ) counted USING (cell_position)
+     WHERE id = $1 ORDER BY position`,
     [studyId],
   );
   return rows;
 }
 
-const TELLING_RUNS = `unnest($2::int[], $3::int[]) telling (cell_position, repeat) JOIN run USING (cell_position, repeat)`;
-const tellingRuns = (cells: CountedCell[]) => [cells.map((cell) => cell.position), cells.map((cell) => cell.telling)];
+async function readWarned(client: pg.ClientBase, studyId: number, groups: PackedRuns[]): Promise<StudyCells['warned']> {
+  const first = groups.find((group) => group.warned > 0);
+  if (!first) return undefined;
+  const { rows } = await client.query<{ id: string; warning: string }>(
+    `SELECT ${RUN_ID} AS id, warnings[1] AS warning FROM run JOIN task ON key = task_key
+     WHERE study_id = $1 AND cell_position = $2 AND repeat = $3`,
+    [studyId, first.position, first.firstWarned],
+  );
+  return { runs: groups.reduce((runs, group) => runs + group.warned, 0), ...rows[0] };
+}
 
 /** What a study's table needs, without a row for each run. `choose` picks the metrics to read from those measured. */
 export function readCellResults(
@@ -65,38 +102,31 @@ export function readCellResults(
   choose: (measured: string[]) => string[],
 ): Promise<StudyCells> {
   return inSnapshot(db, async (client) => {
-    const counted = await countRuns(client, studyId);
-    const names = await client.query<{ name: string }>(
-      `SELECT DISTINCT name FROM ${TELLING_RUNS} JOIN metric USING (task_key) WHERE study_id = $1`,
-      [studyId, ...tellingRuns(counted)],
-    );
-    const measured = names.rows.map((row) => row.name);
+    const groups = await readPackedRuns(client, studyId);
+    const measured = [
+      ...new Set([...new Set(groups.map((group) => group.names))].flatMap((names) => names.split(','))),
+    ];
     const chosen = choose(measured);
+    const groupsOf = Map.groupBy(groups, (group) => group.position);
+    const cells = (await countRuns(client, studyId)).map((cell): CellResults => ({
+      ...cell,
+      values: valuesOf(groupsOf.get(cell.position) ?? [], chosen),
+    }));
 
-    const cells = counted.map((cell): CellResults => ({ ...cell, values: new Map() }));
-    const packed = await client.query<{ position: number; name: string; entries: Buffer }>(
-      `SELECT cell_position AS position, name, string_agg(int4send(repeat) || float8send(value), '') AS entries
-       FROM run JOIN metric USING (task_key) WHERE study_id = $1 AND name = ANY($2) AND value IS NOT NULL GROUP BY 1, 2`,
-      [studyId, chosen],
-    );
-    for (const { position, name, entries } of packed.rows) cells[position].values.set(name, inRepeatOrder(entries));
-
-    const lacking = counted.filter(({ position }) => chosen.some((name) => !cells[position].values.has(name)));
+    const lacking = cells.filter((cell) => cell.values.values().some((values) => values.length === 0));
     const examples = await client.query<CellResults['example'] & { position: number }>(
       `SELECT cell_position AS position, status, reason, (
          SELECT coalesce(json_object_agg(name, reason), '{}') FROM metric WHERE task_key = key AND value IS NULL
-       ) AS "undefinedMetrics" FROM ${TELLING_RUNS} JOIN task ON key = task_key WHERE study_id = $1`,
-      [studyId, ...tellingRuns(lacking)],
+       ) AS "undefinedMetrics"
+       FROM unnest($2::int[], $3::int[]) example (cell_position, repeat) JOIN run USING (cell_position, repeat)
+       JOIN task ON key = task_key WHERE study_id = $1`,
+      [
+        studyId,
+        lacking.map((cell) => cell.position),
+        lacking.map((cell) => groupsOf.get(cell.position)?.[0].first ?? 0),
+      ],
     );
     for (const { position, ...example } of examples.rows) cells[position].example = example;
-
-    const first = counted.find((cell) => cell.warned > 0);
-    if (!first) return { measured, cells };
-    const { rows } = await client.query<{ id: string; warning: string }>(
-      `SELECT ${RUN_ID} AS id, warnings[1] AS warning FROM run JOIN task ON key = task_key
-       WHERE study_id = $1 AND cell_position = $2 AND repeat = $3`,
-      [studyId, first.position, first.firstWarned],
-    );
-    return { measured, cells, warned: { runs: counted.reduce((runs, cell) => runs + cell.warned, 0), ...rows[0] } };
+    return { measured, cells, warned: await readWarned(client, studyId, groups) };
   });
 }
