@@ -1,6 +1,7 @@
 import type { Benchmark } from './benchmark.js';
 import { CAPTURE_BENCHMARKS } from './captures.js';
 import { CLUSTER_BENCHMARKS } from './cluster/benchmarks.js';
+import { enrolBenchmark } from './enrol.js';
 import { GATEWAY_BENCHMARKS } from './gateway/benchmarks.js';
 import { REVIEW_BENCHMARKS } from './review/benchmarks.js';
 import { DASHBOARD_BENCHMARKS } from './dashboard/benchmarks.js';
@@ -22,6 +23,8 @@ export const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   ...CAPTURE_BENCHMARKS,
   ...READER_BENCHMARKS,
   ...LSH_BENCHMARKS,
+  enrol: enrolBenchmark('channels'),
+  'enrol-image': enrolBenchmark('image'),
   ...GATEWAY_BENCHMARKS,
   ...REVIEW_BENCHMARKS,
   ...DASHBOARD_BENCHMARKS,

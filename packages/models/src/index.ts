@@ -8,6 +8,7 @@ export { embedBursts, type Embedding } from './embed.js';
 export { learnsOutliers, lossSchema, type LossSettings } from './losses/index.js';
 export { deserializeModel, serializeModel } from './model-file.js';
 export { checkNetworkFits, networkSchema, type NetworkSettings } from './networks/index.js';
+export { oneAtATime } from './one-at-a-time.js';
 export { releasePrograms } from './program-cache.js';
 export type { EpochRecord } from './progress.js';
 export { decodeSafetensors, encodeSafetensors, type StoredTensor } from './safetensors.js';
