@@ -62,9 +62,8 @@ export function unpackWeights(specs: readonly WeightSpec[], packed: Float32Array
 }
 
 export function unpackTensors(tf: TensorFlow, specs: readonly WeightSpec[], packed: Tensor): Tensors {
-  const parts = tf.split(
-    packed,
-    specs.map(({ shape }) => sizeOf(shape)),
-  );
+  const sizes = specs.map(({ shape }) => sizeOf(shape));
+  // TensorFlow.js fails on the gradient of a split into one part.
+  const parts = sizes.length > 1 ? tf.split(packed, sizes) : [packed];
   return Object.fromEntries(specs.map(({ name, shape }, i) => [name, tf.reshape(parts[i], [...shape])]));
 }
