@@ -21,6 +21,8 @@ const plainSpec = ({ network, loss, inputShape, jointOva }: ModelSpec, classes: 
   jointOva,
 });
 
+const changeOf = ({ head }: ModelSpec) => (typeof head === 'object' ? head : { masked: 0, added: 0 });
+
 function checkChangeable({ loss, head, jointOva }: ModelSpec): void {
   if (loss.kind !== 'dclass' && loss.kind !== 'ova') {
     throw new InputError(`Only the losses dclass and ova can gain or lose single outputs, and this is ${loss.kind}.`);
@@ -54,7 +56,7 @@ export async function addOutputs(
 ): Promise<TrainResult> {
   const { spec } = model;
   checkChangeable(spec);
-  const change = typeof spec.head === 'object' ? spec.head : { masked: 0, added: 0 };
+  const change = changeOf(spec);
   if (change.added > 0) throw new InputError('This model has a second head already. Retrain its head instead.');
   const second = await retrainHead(engine, model, added, data, options);
   const renamed = Object.entries(second.model.weights).map(
@@ -67,9 +69,11 @@ export async function addOutputs(
 /** Makes the first `count` transmitters outliers, with no training. The others' labels fall by `count`. */
 export function maskOutputs({ spec, weights }: Model, count: number): Model {
   checkChangeable(spec);
-  if (!(Number.isInteger(count) && count >= 0 && count < spec.classes)) {
-    throw new InputError(`Cannot mask ${count} of ${spec.classes} outputs. At least one must stay.`);
+  const { masked, added } = changeOf(spec);
+  if (!(Number.isInteger(count) && count >= 0 && count < spec.classes - added)) {
+    throw new InputError(
+      `Cannot mask ${count} of the first head's ${spec.classes - added} outputs. At least one must stay.`,
+    );
   }
-  const { masked, added } = typeof spec.head === 'object' ? spec.head : { masked: 0, added: 0 };
   return { spec: { ...spec, classes: spec.classes - count, head: { masked: masked + count, added } }, weights };
 }

@@ -49,7 +49,7 @@ export const noHead =
 
 /** Karunaratne et al. 2021: a second block for added transmitters, and no say for revoked ones. */
 export function changedHead(loss: Loss, classes: number, { masked, added }: HeadChange): LayerFactory {
-  const first = loss.head(classes - added + masked);
-  const whole = added > 0 ? cascade(first, loss.head(added, ADDED_HEAD)) : first;
-  return masked > 0 ? sequence(whole, masking(masked)) : whole;
+  const first = sequence(loss.head(classes - added + masked), ...(masked > 0 ? [masking(masked)] : []));
+  // The second head has learned the first one's transmitters as outliers, so masking need not reach it.
+  return added > 0 ? cascade(first, loss.head(added, ADDED_HEAD)) : first;
 }
