@@ -64,13 +64,47 @@ class AdsbCnn(nn.Module):
         return self.dense(self.dropout(x.flatten(1)))
 
 
+class ResidualBlock(nn.Module):
+    def __init__(self, inputs, outputs, rows):
+        super().__init__()
+        self.padding = (1, 1, 0, rows - 1)
+        self.projection = nn.Conv2d(inputs, outputs, 1)
+        self.conv1, self.conv2 = (nn.Sequential(nn.Conv2d(outputs, outputs, (rows, 3)), nn.BatchNorm2d(outputs)) for _ in range(2))
+
+    def forward(self, x):
+        p = self.projection(x)
+        branch = self.conv2(F.pad(self.conv1(F.pad(p, self.padding)).relu(), self.padding))
+        return F.max_pool2d((branch + p).relu(), (1, 2))
+
+
+class Residual(nn.Module):
+    def __init__(self, layout, samples):
+        super().__init__()
+        self.rows = 2 if layout == "image" else 1
+        self.feature_size = 16 * self.rows * (samples // 4)
+        self.block1 = ResidualBlock(2 // self.rows, 16, self.rows)
+        self.block2 = ResidualBlock(16, 32, self.rows)
+        self.reduction = nn.Conv2d(32, 16, 1)
+
+    def forward(self, x):
+        x = x.reshape(len(x), 2 // self.rows, self.rows, -1)
+        return self.reduction(self.block2(self.block1(x))).flatten(1)
+
+
+def extractor_of(spec, as_images):
+    network = spec["network"]
+    if network["kind"] == "residual":
+        return Residual(network["layout"], spec["inputShape"][0])
+    return ResNet(network["width"], as_images) if network["kind"] == "resnet1d" else AdsbCnn()
+
+
 class Model(nn.Module):
     """Built from a ModelSpec. Gives the loss, the features, and the logits with no margin."""
 
     def __init__(self, spec, as_images=False):
         super().__init__()
-        network, self.loss, classes = spec["network"], spec["loss"], spec["classes"]
-        self.extractor = ResNet(network["width"], as_images) if network["kind"] == "resnet1d" else AdsbCnn()
+        self.loss, classes = spec["loss"], spec["classes"]
+        self.extractor = extractor_of(spec, as_images)
         is_softmax = self.loss["kind"] == "softmax"
         size = self.extractor.feature_size
         self.head = None if is_softmax and spec["jointOva"] else nn.Linear(size, classes, bias=is_softmax)

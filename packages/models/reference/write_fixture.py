@@ -21,6 +21,8 @@ CASES = [
     (spec(dict(kind="resnet1d", width=4), [90, 2], dict(kind="softmax"), False), 16),
     (spec(dict(kind="resnet1d", width=3), [45, 2], dict(kind="asoftmax", s=2), True), 6),
     (spec(dict(kind="resnet1d", width=16), [512, 2], dict(kind="aam", s=10, m=0.5), False), 32),
+    (spec(dict(kind="residual", layout="image"), [90, 2], dict(kind="softmax"), False), 16),
+    (spec(dict(kind="residual", layout="channels"), [45, 2], dict(kind="softmax"), False), 6),
 ]
 
 

@@ -1,4 +1,4 @@
-// Holds both networks to PyTorch in float64: see reference/write_fixture.py.
+// Holds the papers' networks to PyTorch in float64: see reference/write_fixture.py.
 import { describe, expect, test } from '@jest/globals';
 import { createEngine, sizeOf } from '@radioprint/engine';
 import { adamCoefficients } from './adam.js';
@@ -90,7 +90,11 @@ describe.each(fixture.cases)('$spec.network with $spec.loss at batch $batch', ({
     await program.dispose();
 
     // A bias before batch normalisation has no gradient. Adam magnifies its rounding noise into whole steps.
-    const followsNoise = (name) => /^conv1\.(bias|norm\.running_mean)/.test(name);
+    const followsNoise = (name) =>
+      (spec.network.kind === 'residual'
+        ? /conv\d\.(bias|norm\.running_mean)/
+        : /^conv1\.(bias|norm\.running_mean)/
+      ).test(name);
     const gradients = unpackWeights(
       parameters,
       states[0].firstMoment.map((moment) => moment / (1 - settingsAt(0).beta1)),
