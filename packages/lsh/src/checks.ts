@@ -28,7 +28,7 @@ export function checkPoint(name: string, point: Float32Array, dimensions: number
 }
 
 /** `name` is a plural, such as "vectors". */
-export function checkShape(name: string, matrix: Matrix, dimensions: number): void {
+export function checkMatrix(name: string, matrix: Matrix, dimensions: number): void {
   if (!(Number.isInteger(matrix?.rows) && matrix.rows >= 0)) {
     throw new InputError(`The ${name} must be a matrix: { data, rows, cols }.`);
   }
@@ -37,11 +37,7 @@ export function checkShape(name: string, matrix: Matrix, dimensions: number): vo
     throw new InputError(`The ${name} have ${cols} dimensions, and must have ${dimensions}.`);
   }
   checkLength(`The data of a ${rows} × ${cols} matrix`, data, rows * cols);
-}
-
-export function checkMatrix(name: string, matrix: Matrix, dimensions: number): void {
-  checkShape(name, matrix, dimensions);
-  for (let row = 0; row < matrix.rows; row++) {
+  for (let row = 0; row < rows; row++) {
     const vector = rowOf(matrix, row);
     if (!isUsable(vector)) throw new InputError(`Row ${row} of the ${name} ${flawOf(vector)}.`);
   }

@@ -2,6 +2,7 @@ import {
   conformalThreshold,
   createMatrix,
   InputError,
+  matrixFromRows,
   quantile,
   Random,
   rowOf,
@@ -209,7 +210,7 @@ export class Authenticator {
   /** In one addition, so that the index chooses its layout from all of them. Nothing changes unless that succeeds. */
   private store(arrivals: (Pick<Transmitter, 'name' | 'role'> & { scaled: Matrix })[]): void {
     const { pca, index, settings } = this;
-    const references = arrivals.map(({ scaled }) => (pca ? pca.reduceRows(scaled) : scaled));
+    const references = arrivals.map(({ scaled }) => (pca ? reduceRows(pca, scaled) : scaled));
     let [firstId] = index.add(references.length === 1 ? references[0] : stackMatrices(references));
     arrivals.forEach(({ name, role }, i) => {
       const replaced = this.transmitters.get(name) ?? { firstId: 0, count: 0 };
@@ -243,6 +244,9 @@ export class Authenticator {
 
 const scale = (fingerprint: Float32Array, { vectors }: AuthenticatorSettings) =>
   vectors === 'unit' ? unitVector(fingerprint) : fingerprint;
+
+const reduceRows = (pca: Pca, matrix: Matrix) =>
+  matrixFromRows(Array.from({ length: matrix.rows }, (_, row) => pca.reduce(rowOf(matrix, row))));
 
 /** The fingerprints that a transmitter keeps, checked and scaled. */
 function referencesOf(name: string, fingerprints: Matrix, dimensions: number, settings: AuthenticatorSettings): Matrix {

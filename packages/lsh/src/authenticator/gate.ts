@@ -1,6 +1,6 @@
 import { rowOf, trainingThreshold, type Matrix, type Random } from '@radioprint/core';
 import { sampleRows } from '../arrays.js';
-import { squaredDistance } from '../search/distance.js';
+import { squaredDistance, subtract } from '../search/distance.js';
 import { ROUNDING, UNDERFLOW } from '../simd/kernels.js';
 import { Products } from '../simd/products.js';
 
@@ -18,15 +18,11 @@ function nearestOthers(references: Matrix, leftOut: Int32Array): Float64Array {
   const firstOther = leftOut.length === rows ? 0 : Products.after(leftOut.length);
   const products = new Products(32, firstOther + Math.min(rows, BATCH), cols);
   const energies = new Float64Array(rows);
-  const offset = new Float32Array(cols);
+  const offset = new Float64Array(cols);
+  const origin = rowOf(references, 0);
   // From the first row, so that the error follows the spread of the rows and not their length.
   const place = (row: number, at: number) => {
-    let energy = 0;
-    for (let i = 0, from = row * cols; i < cols; i++, from++) {
-      const value = (offset[i] = data[from] - data[i]);
-      energy += value * value;
-    }
-    energies[row] = energy;
+    energies[row] = subtract(data, row * cols, origin, offset);
     products.setRow(at, offset);
   };
   leftOut.forEach(place);

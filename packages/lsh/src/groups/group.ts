@@ -1,5 +1,6 @@
 import { withRoom } from '../arrays.js';
 import type { BitColumns } from './bit-columns.js';
+import type { Sketch } from './sketches.js';
 
 /** Vectors near one centre. The arrays are by member. */
 export class Group {
@@ -15,8 +16,11 @@ export class Group {
     readonly centreId: number,
     /** How many vectors the centre is the mean of. */
     readonly centredOn: number,
-    /** A small group has none. */
+    /** Whether its members varied in few directions when it was formed. Then it has no signatures. */
+    readonly isFlat: boolean,
+    /** A small group has neither. */
     readonly signatures?: BitColumns,
+    readonly sketch?: Sketch,
   ) {}
 
   /** Returns its number as a member. */

@@ -11,7 +11,9 @@ import type { Shortlist } from '../search/shortlist.js';
 import { VectorStore } from '../search/vector-store.js';
 import { GroupSearch, type Grouping } from './group-search.js';
 import { Group } from './group.js';
-import { Signatures } from './signatures.js';
+import { isFlat } from './principal-axes.js';
+import { LEAST_SIGNED, Signatures } from './signatures.js';
+import { Sketches } from './sketches.js';
 
 /** A vector joins a group whose centre leaves at most this share of its squared distance from the mean of all. */
 const JOINING_SHARE = 0.5;
@@ -19,6 +21,8 @@ const JOINING_SHARE = 0.5;
 const JOINING_PROBES = 8;
 /** A centre moves to the mean of its group each time that has grown by this factor. */
 const RECENTRING_GROWTH = 4;
+/** A smaller flat group is read in full, which is as quick as sketching the query. */
+const LEAST_SKETCHED = 64;
 
 /** Of the chance of a miss. */
 const TABLES_SHARE = 0.5;
@@ -28,6 +32,8 @@ export interface StoredGroups {
   readonly centres: Float32Array;
   /** For each group in turn: `centredOn`, its size, and its members' slots. */
   readonly members: Int32Array;
+  /** By group, 1 if it is flat. Early files have none. */
+  readonly flat: Uint8Array;
 }
 
 export class GroupedScheme implements Scheme, Grouping {
@@ -35,6 +41,8 @@ export class GroupedScheme implements Scheme, Grouping {
   readonly centres: VectorStore;
   readonly groups: Group[] = [];
   readonly signatures: Signatures;
+  /** Made for the first group that needs them. */
+  sketches?: Sketches;
   readonly deviations: number;
   /** By the slot of the vector. */
   private readonly groupOf: Group[] = [];
@@ -83,6 +91,7 @@ export class GroupedScheme implements Scheme, Grouping {
     const member = group.slots.indexOf(slot);
     this.squaredLengths -= group.lengths[member] ** 2;
     group.remove(member);
+    if (group.sketch) this.sketches!.remove(group.sketch, member, group.size);
     if (group.size === 0) this.dissolve(group);
     this.addToSum(slot, -1);
     store.removeSlot(slot);
@@ -95,6 +104,7 @@ export class GroupedScheme implements Scheme, Grouping {
   search(query: Float32Array, shortlist: Shortlist): number {
     const { prober } = this.hashed;
     const search = new GroupSearch(this, query, shortlist);
+    if (this.hashed.layout.bits === 0) return search.readAll();
     prober.readOwnBuckets(query, search);
     // A waiting group is taken to hold the answer. If it holds less than was hoped, the search goes further out.
     for (let covered = -1; search.reach() > covered; search.readWaiting()) {
@@ -106,11 +116,12 @@ export class GroupedScheme implements Scheme, Grouping {
 
   stored(): StoredGroups {
     const members = this.groups.flatMap(({ centredOn, size, slots }) => [centredOn, size, ...slots.subarray(0, size)]);
-    return { centres: this.centres.stored().data, members: Int32Array.from(members) };
+    const flat = Uint8Array.from(this.groups, (group) => +group.isFlat);
+    return { centres: this.centres.stored().data, members: Int32Array.from(members), flat };
   }
 
   /** For a new scheme whose store is full. */
-  restore({ centres, members }: StoredGroups, layout: Layout): void {
+  restore({ centres, members, flat }: StoredGroups, layout: Layout): void {
     const { dimensions, size } = this.store;
     this.groupOf.length = size;
     let placed = 0;
@@ -119,9 +130,10 @@ export class GroupedScheme implements Scheme, Grouping {
       const centre = centres.subarray(start, start + dimensions);
       checkPoint('A centre', centre, dimensions);
       checkWhole('The size of a group', count, 1, members.length - at);
-      const group = this.addCentre(centre, centredOn);
-      for (const slot of members.subarray(at, (at += count))) {
-        checkWhole('A slot', slot, 0, size - 1);
+      const slots = [...members.subarray(at, (at += count))];
+      for (const slot of slots) checkWhole('A slot', slot, 0, size - 1);
+      const group = this.addCentre(centre, centredOn, slots, flat[this.groups.length] === 1);
+      for (const slot of slots) {
         if (this.groupOf[slot]) throw new InputError('A vector is in two groups.');
         this.addToSum(slot, 1);
         this.join(group, slot);
@@ -146,10 +158,11 @@ export class GroupedScheme implements Scheme, Grouping {
       const offset = vector[i] - weight * sum[i];
       limit += JOINING_SHARE * offset * offset;
     }
+    centres.rows.aimAt(vector);
     let nearest: Group | undefined;
     const visitor = {
       offer(slot: number) {
-        const squared = centres.squaredDistance(slot, vector, limit);
+        const squared = centres.rows.leastSquare(slot, limit);
         if (squared > limit) return;
         limit = squared;
         nearest = groups[slot];
@@ -167,14 +180,24 @@ export class GroupedScheme implements Scheme, Grouping {
 
   private formGroup(slots: number[]): void {
     const centre = new Float32Array(meanOf(slots.map((slot) => this.store.row(slot))));
-    const group = this.addCentre(centre, slots.length);
+    const group = this.addCentre(
+      centre,
+      slots.length,
+      slots,
+      slots.length >= LEAST_SIGNED && isFlat(this.store, slots, centre),
+    );
     this.hashed.hashAdditions();
     for (const slot of slots) this.join(group, slot);
   }
 
-  private addCentre(data: Float32Array, centredOn: number): Group {
+  private addCentre(data: Float32Array, centredOn: number, slots: number[], flat: boolean): Group {
     const [id] = this.centres.addUnchecked({ data, rows: 1, cols: data.length });
-    const group = new Group(id, centredOn, this.signatures.columnsFor(centredOn));
+    const signatures = flat ? undefined : this.signatures.columnsFor(centredOn);
+    const sketch =
+      flat && centredOn >= LEAST_SKETCHED
+        ? (this.sketches ??= new Sketches(this.store)).create(slots, data)
+        : undefined;
+    const group = new Group(id, centredOn, flat, signatures, sketch);
     this.groups.push(group);
     return group;
   }
@@ -184,12 +207,14 @@ export class GroupedScheme implements Scheme, Grouping {
     const length = Math.fround(Math.sqrt(this.store.squaredDistance(slot, centre, Infinity)));
     const member = group.add(slot, length);
     group.signatures?.set(member, this.signatures.of(slot, centre));
+    if (group.sketch) this.sketches!.add(group.sketch, member, slot, centre);
     this.squaredLengths += length ** 2;
     this.groupOf[slot] = group;
   }
 
   private dissolve(group: Group): void {
     const { groups } = this;
+    if (group.sketch) this.sketches!.release(group.sketch);
     for (let member = 0; member < group.size; member++) this.squaredLengths -= group.lengths[member] ** 2;
     const slot = this.centres.slotOf(group.centreId)!;
     this.hashed.removeSlot(slot);

@@ -20,7 +20,7 @@ const SPREADING_PASSES = 1;
 /** In standard deviations. Nearer planes add about as much noise to the estimate as they take from it. */
 const CLEAR_MARGIN = 0.9;
 /** For a smaller group, comparing all the members is quicker than working out the query's signature. */
-const LEAST_SIGNED = 16;
+export const LEAST_SIGNED = 16;
 
 export class Signatures {
   private readonly planes: Hyperplanes;

@@ -16,6 +16,8 @@ export interface Layout {
 const LIFESPAN = 4;
 /** Fewer vectors than this go in one bucket: reading them all is as quick as probing. */
 const LEAST_HASHED = 32;
+/** The same for the centres of groups, where a search must probe until it is sure. */
+const LEAST_HASHED_CENTRES = 256;
 /** Longer codes are matched less often, and so need more tables. */
 const TABLES_PER_BIT = 0.6;
 /** Enough to place the mean within 2% of the data's spread. */
@@ -30,7 +32,8 @@ function centreOf(store: VectorStore, { centre, seed }: LshSettings): Float32Arr
 
 /** By default there are about as many buckets in a table as vectors, so few strangers share the query's. */
 export function chooseLayout(store: VectorStore, settings: LshSettings): Layout {
-  const { bits = store.size < LEAST_HASHED ? 0 : Math.round(Math.log2(store.size)) } = settings;
+  const least = settings.recall === undefined ? LEAST_HASHED : LEAST_HASHED_CENTRES;
+  const { bits = store.size < least ? 0 : Math.round(Math.log2(store.size)) } = settings;
   const { tables = Math.max(1, Math.floor(TABLES_PER_BIT * bits)) } = settings;
   return { tables, bits, centre: centreOf(store, settings), chosenAt: store.size };
 }

@@ -19,3 +19,18 @@ export function squaredDistance(data: Float32Array, at: number, query: Float32Ar
   for (; i < dimensions && sum <= limit; i++, at++) sum += (data[at] - query[i]) * (data[at] - query[i]);
   return sum;
 }
+
+/** Writes x − centre to `out`, for the x that starts at `data[at]`, and returns its squared length. */
+export function subtract(data: Float32Array, at: number, centre: Float32Array, out: Float64Array): number {
+  let sum = 0;
+  let i = 0;
+  for (; i + 4 <= centre.length; i += 4, at += 4) {
+    const a = (out[i] = data[at] - centre[i]);
+    const b = (out[(i + 1) | 0] = data[(at + 1) | 0] - centre[(i + 1) | 0]);
+    const c = (out[(i + 2) | 0] = data[(at + 2) | 0] - centre[(i + 2) | 0]);
+    const d = (out[(i + 3) | 0] = data[(at + 3) | 0] - centre[(i + 3) | 0]);
+    sum += a * a + b * b + (c * c + d * d);
+  }
+  for (; i < centre.length; i++, at++) sum += (out[i] = data[at] - centre[i]) ** 2;
+  return sum;
+}

@@ -1,22 +1,27 @@
 import { withRoom } from '../arrays.js';
-import { GAP_STEP, ROUNDING, UNDERFLOW } from '../simd/kernels.js';
+import { GAP_STEP, ROUNDING } from '../simd/kernels.js';
 import { Workspace } from '../simd/workspace.js';
+import { squaredDistance } from './distance.js';
 
 const VALUE_BYTES = 4;
 /** A workspace takes gigabytes of addresses, of which a process has only so many. Fewer values do without. */
-const LEAST_IN_WORKSPACE = 1 << 15;
+const LEAST_IN_WORKSPACE = 1 << 12;
 /** The kernels' addresses have 32 bits. */
 const MOST_IN_WORKSPACE = 1e9;
-/** Values between one look at the limit and the next. */
-const STRETCH = 256;
-const LARGEST_FLOAT32 = 3.4e38;
+/** Between one look at the limit and the next. */
+const STRETCH_BYTES = 256 * VALUE_BYTES;
+/** What is sure of a stretch's sum, whose longest chain of roundings is under 32. */
+const KEPT = 1 - 32 * ROUNDING;
+/** A smaller sum may have lost more to underflow. */
+const LEAST_TRUSTED = 1e-30;
 
 /** The memory of a store's vectors. Where vector instructions can reach it, they rule out far rows cheaply. */
 export class Rows {
   data: Float32Array = new Float32Array(0);
   /** It holds the target, and then `data`. */
   private workspace?: Workspace;
-  private target = new Float32Array(0);
+  private target: Float32Array = new Float32Array(0);
+  private targetCopy = new Float32Array(0);
   private isRefused = false;
 
   constructor(private readonly dimensions: number) {}
@@ -30,23 +35,30 @@ export class Rows {
     this.workspace = undefined;
   }
 
-  /** For `isBeyond`, until the next `reserve`. */
+  /** For `leastSquare`, until the next `reserve`. It keeps the array. */
   aimAt(target: Float32Array): void {
-    if (this.workspace) this.target.set(target);
+    this.target = target;
+    if (this.workspace) this.targetCopy.set(target);
   }
 
-  /** True only if the row's squared distance from the target is surely above `limit`. */
-  isBeyond(row: number, limit: number): boolean {
-    const { workspace, dimensions } = this;
-    if (!workspace || !(limit < LARGEST_FLOAT32 / 2)) return false;
-    const bar = limit * (1 + 2 * (STRETCH + 4) * ROUNDING) + dimensions * UNDERFLOW;
+  /** Whether `leastSquare` is quicker than an exact distance. */
+  get isQuick(): boolean {
+    return this.workspace !== undefined;
+  }
+
+  /** The row's squared distance from the target, or a hair less. It stops early once that is above `limit`. */
+  leastSquare(row: number, limit: number): number {
+    const { workspace, dimensions, data, target } = this;
+    if (!workspace) return squaredDistance(data, row * dimensions, target, limit);
     const start = (row + 1) * dimensions * VALUE_BYTES;
-    const end = (dimensions - (dimensions % GAP_STEP)) * VALUE_BYTES;
-    for (let at = 0, sum = 0; at < end; at += STRETCH * VALUE_BYTES) {
-      sum += workspace.kernels.squaredGap(start + at, at, Math.min(at + STRETCH * VALUE_BYTES, end));
-      if (sum > bar) return true;
+    const whole = dimensions - (dimensions % GAP_STEP);
+    let sum = 0;
+    for (let at = 0, end = whole * VALUE_BYTES; at < end && sum <= limit; at += STRETCH_BYTES) {
+      const stretch = workspace.kernels.squaredGap(start + at, at, Math.min(at + STRETCH_BYTES, end));
+      sum += stretch * KEPT;
     }
-    return false;
+    for (let i = whole; i < dimensions; i++) sum += KEPT * (data[row * dimensions + i] - target[i]) ** 2;
+    return sum > LEAST_TRUSTED && sum < Infinity ? sum : squaredDistance(data, row * dimensions, target, limit);
   }
 
   private growWorkspace(length: number): boolean {
@@ -60,7 +72,7 @@ export class Rows {
       const buffer = workspace.reserve((dimensions + room) * VALUE_BYTES);
       const data = new Float32Array(buffer, dimensions * VALUE_BYTES, room);
       if (!this.workspace) data.set(this.data);
-      [this.workspace, this.data, this.target] = [workspace, data, new Float32Array(buffer, 0, dimensions)];
+      [this.workspace, this.data, this.targetCopy] = [workspace, data, new Float32Array(buffer, 0, dimensions)];
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
       this.isRefused = true;

@@ -36,7 +36,7 @@ export class Shortlist {
     const { store, entries, k } = this;
     this.offered++;
     if (this.filter && !this.filter(store.ids[slot])) return;
-    if (store.rows.isBeyond(slot, this.limit)) return;
+    if (store.rows.isQuick && this.limit < Infinity && store.rows.leastSquare(slot, this.limit) > this.limit) return;
     const squared = store.squaredDistance(slot, this.query, this.limit);
     if (squared > this.limit) return;
     const id = store.ids[slot];

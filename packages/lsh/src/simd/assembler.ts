@@ -3,11 +3,16 @@
 
 /** Bytes, nested as the expressions were. */
 export type Code = number | readonly Code[];
+/** As an expression, it gives its value. */
+export type Local = readonly [get: 0x20, index: number];
 
 export const I32 = 0x7f;
 export const F32 = 0x7d;
-export const V128 = 0x7b;
+const V128 = 0x7b;
 export const VECTOR_BYTES = 16;
+
+export const times = <Item>(length: number, item: (index: number) => Item): Item[] =>
+  Array.from({ length }, (_, index) => item(index));
 
 const flatten = (code: Code): number[] => (typeof code === 'number' ? [code] : code.flatMap(flatten));
 /** LEB128 of a number that is not negative. A signed one keeps the last byte's top bit for its sign. */
@@ -17,61 +22,86 @@ const list = (items: readonly Code[]): Code => [leb(items.length), items];
 const sized = (code: Code): Code => list(flatten(code));
 const text = (name: string): Code => list([...new TextEncoder().encode(name)]);
 
-export const get = (local: number): Code => [0x20, leb(local)];
-export const set = (local: number, value: Code): Code => [value, 0x21, leb(local)];
-export const advance = (local: number, by: number): Code => set(local, [get(local), 0x41, leb(by, true), 0x6a]);
-export const isBelow = (local: number, other: number): Code => [get(local), get(other), 0x49];
-export const doWhile = (body: Code, condition: Code): Code => [0x03, 0x40, body, condition, 0x0d, 0, 0x0b];
+export const set = (local: Local, value: Code): Code => [value, 0x21, local[1]];
+export const plus = (a: Code, b: Code): Code => [a, b, 0x6a];
+export const advance = (local: Local, bytes: number): Code => set(local, plus(local, [0x41, leb(bytes, true)]));
+export const returnIf = (condition: Code, value: Code): Code => [condition, 0x04, 0x40, value, 0x0f, 0x0b];
+/** Runs `body` at least once, and again while `at` is below `end`. */
+export const until = (at: Local, end: Local, body: Code): Code => [0x03, 0x40, body, at, end, 0x49, 0x0d, 0, 0x0b];
 
 const vector = (opcode: number): Code => [0xfd, leb(opcode)];
-const binary = (opcode: number) => (a: Code, b: Code) => [a, b, vector(opcode)];
-const reading = (opcode: number) => (address: number, offset: number) => [get(address), vector(opcode), 0, leb(offset)];
+const binary = (opcode: number) => (a: Code, b: Code) => [a, b, vector(opcode)] as Code;
+const reading =
+  (opcode: number) =>
+  (address: Code, offset = 0): Code => [address, vector(opcode), 0, leb(offset)];
 
 export const load = reading(0x00);
-export const store = (address: number, offset: number, value: Code): Code => [
-  [get(address), value],
-  [vector(0x0b), 0, leb(offset)],
+export const store = (address: Code, offset: number, value: Code): Code => [
+  address,
+  value,
+  vector(0x0b),
+  0,
+  leb(offset),
 ];
-/** `spread` loads one value into every lane. */
-export const f32x4 = { bytes: 4, spread: reading(0x09), add: binary(0xe4), sub: binary(0xe5), mul: binary(0xe6) };
-export const f64x2 = { bytes: 8, spread: reading(0x0a), add: binary(0xf0), sub: binary(0xf1), mul: binary(0xf2) };
+export const anyTrue = (mask: Code): Code => [mask, vector(0x53)];
 
-/** Of the four float32 lanes of a local. */
-export function sumOfLanes(local: number): Code {
-  const lane = (index: number) => [get(local), vector(0x1f), index];
-  const plus = 0x92;
-  return [lane(0), lane(1), plus, lane(2), lane(3), plus, plus];
+/** `spread` loads one value into every lane. */
+export const f32x4 = {
+  bytes: 4,
+  spread: reading(0x09),
+  add: binary(0xe4),
+  sub: binary(0xe5),
+  mul: binary(0xe6),
+  /** The first, unless the second is less. */
+  least: binary(0xea),
+  /** True also for a NaN. */
+  isNotAbove: (a: Code, b: Code): Code => [a, b, vector(0x44), vector(0x4d)],
+  sumOfLanes: (local: Local): Code => times(4, (lane) => [local, vector(0x1f), lane, lane > 0 ? 0x92 : []]),
+};
+
+export const f64x2 = {
+  bytes: 8,
+  spread: reading(0x0a),
+  add: binary(0xf0),
+  sub: binary(0xf1),
+  mul: binary(0xf2),
+  /** That lane of `a`, and then that lane of `b`. */
+  zip: (lane: number, a: Code, b: Code): Code => [
+    [a, b, vector(0x0d)],
+    [0, VECTOR_BYTES].map((start) => times(8, (byte) => start + 8 * lane + byte)),
+  ],
+};
+
+interface Kernel {
+  readonly type: Code;
+  readonly code: Code;
 }
 
-export interface Kernel {
-  /** How many, all of them addresses. They are the first locals. */
-  readonly parameters: number;
-  /** How many vector locals follow them. Each starts at zero. */
-  readonly vectors: number;
-  readonly result?: number;
-  readonly body: Code;
+/** `write` gets the parameters, which are integers, and a way to make vector locals, which start at zero. */
+export function kernel(
+  parameters: number,
+  write: (parameters: Local[], vectors: (count: number) => Local[]) => Code,
+  result?: number,
+): Kernel {
+  let used = 0;
+  const locals = (count: number) => times(count, (): Local => [0x20, used++]);
+  const body = write(locals(parameters), locals);
+  return {
+    type: [0x60, list(times(parameters, () => I32)), list(result ? [result] : [])],
+    code: sized([list([[used - parameters, V128]]), body, 0x0b]),
+  };
 }
 
 /** A module that exports the kernels, and imports its memory as `host.memory`. */
-export function assemble(named: Readonly<Record<string, Kernel>>): Uint8Array<ArrayBuffer> {
-  const kernels = Object.values(named);
+export function assemble(kernels: Readonly<Record<string, Kernel>>): Uint8Array<ArrayBuffer> {
   const section = (id: number, items: Code[]) => [id, sized(list(items))];
-  const types = kernels.map(({ parameters, result }) => [
-    0x60,
-    list(Array<number>(parameters).fill(I32)),
-    list(result ? [result] : []),
-  ]);
-  const indices = kernels.map((_, index) => leb(index));
-  const exported = Object.keys(named).map((name, index) => [text(name), 0, leb(index)]);
-  const bodies = kernels.map(({ vectors, body }) => sized([list([[leb(vectors), V128]]), body, 0x0b]));
-  return Uint8Array.from(
-    flatten([
-      [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
-      section(1, types),
-      section(2, [[text('host'), text('memory'), 2, 0, 0]]),
-      section(3, indices),
-      section(7, exported),
-      section(10, bodies),
-    ]),
-  );
+  const each = (item: (kernel: Kernel, index: number, name: string) => Code) =>
+    Object.entries(kernels).map(([name, kernel], index) => item(kernel, index, name));
+  const types = each(({ type }) => type);
+  const functions = each((_, index) => index);
+  const exported = each((_, index, name) => [text(name), 0, index]);
+  const bodies = each(({ code }) => code);
+  const imported = [[text('host'), text('memory'), 2, 0, 0]];
+  const sections = [section(1, types), section(2, imported), section(3, functions), section(7, exported)];
+  return Uint8Array.from(flatten([[0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0], sections, section(10, bodies)]));
 }

@@ -1,18 +1,24 @@
+// The float64 kernels add in the order that a plain loop would, and WebAssembly fixes how each step rounds, so their
+// results are the same on every processor. Those in float32 only rule candidates out, with a margin for their error.
 import {
   advance,
+  anyTrue,
   assemble,
-  doWhile,
   F32,
   f32x4,
   f64x2,
-  get,
-  isBelow,
+  I32,
+  kernel,
   load,
+  plus,
+  returnIf,
   set,
   store,
-  sumOfLanes,
+  times,
+  until,
   VECTOR_BYTES,
-  type Kernel,
+  type Code,
+  type Local,
 } from './assembler.js';
 
 /** A panel interleaves as many rows as fill these bytes: value 0 of each, then value 1 of each, and so on. */
@@ -20,50 +26,140 @@ export const PANEL_BYTES = 2 * VECTOR_BYTES;
 export const TILE_ROWS = 4;
 /** `squaredGap` takes a multiple of this many values. */
 export const GAP_STEP = 16;
+/** `project` gives this many values, and a point of `squaredGaps` has as many. */
+export const COORDINATES = 16;
+/** Points lie in blocks: coordinate 0 of each of this many, then coordinate 1 of each, and so on. */
+export const BLOCK_POINTS = 16;
 /** The most that a float32 operation is out by: as a share, and outright when it underflows. */
 export const ROUNDING = 2 ** -24;
 export const UNDERFLOW = 2 ** -149;
 
-/** All arguments are byte addresses. */
+/** The arguments are in bytes, and no range may be empty. */
 export interface Kernels {
-  /** The dot products of `TILE_ROWS` rows of one panel with every row of another, each summed in order. */
+  /** The dot products of `TILE_ROWS` rows of one panel with every row of another. */
   readonly tile32: (left: number, right: number, rightEnd: number, out: number) => void;
   readonly tile64: Kernels['tile32'];
+  /** The float64 dot products of a vector with `COORDINATES` interleaved axes. */
+  readonly project: (vector: number, vectorEnd: number, axes: number, out: number) => void;
+  /** One pass of `Rotations`, in float64. `from` ends after eight strides. */
+  readonly mix: (from: number, strideEnd: number, stride: number, signs: number, to: number) => void;
   /** ‖a − b‖² in float32. */
   readonly squaredGap: (a: number, b: number, bEnd: number) => number;
+  /** Writes each point's squared distance from a target, in float32, and lowers the four lanes at `least` to them. */
+  readonly squaredGaps: (blocks: number, target: number, out: number, outEnd: number, least: number) => void;
+  /** The first four float32 values of which one is not above that at `bar`, or else `end`. */
+  readonly firstWithin: (at: number, end: number, bar: number) => number;
 }
 
-const times = <Item>(length: number, item: (index: number) => Item) => Array.from({ length }, (_, i) => item(i));
+type Lanes = typeof f32x4 | typeof f64x2;
 
-function tile({ bytes, spread, add, mul }: typeof f32x4): Kernel {
-  const [left, right, rightEnd, out, factor, halves, sums] = [0, 1, 2, 3, 4, 5, 7];
-  const accumulate = (sum: number, half: number) => set(sum, add(get(sum), mul(get(factor), get(halves + half))));
-  const step = [
-    times(2, (half) => set(halves + half, load(right, half * VECTOR_BYTES))),
-    times(TILE_ROWS, (row) => [
-      set(factor, spread(left, row * bytes)),
-      times(2, (half) => accumulate(sums + 2 * row + half, half)),
-    ]),
-    advance(left, PANEL_BYTES),
-    advance(right, PANEL_BYTES),
-  ];
-  const write = times(2 * TILE_ROWS, (sum) => store(out, sum * VECTOR_BYTES, get(sums + sum)));
-  return { parameters: 4, vectors: 3 + 2 * TILE_ROWS, body: [doWhile(step, isBelow(right, rightEnd)), write] };
-}
+const addProduct = ({ add, mul }: Lanes, sum: Local, a: Code, b: Code) => set(sum, add(sum, mul(a, b)));
+const storeAll = (out: Local, values: Code[]) => values.map((value, i) => store(out, i * VECTOR_BYTES, value));
 
-function squaredGap(): Kernel {
-  const { add, sub, mul, bytes } = f32x4;
-  const [a, b, bEnd, gap, sums] = [0, 1, 2, 3, 4];
-  const step = [
-    times(4, (part) => [
-      set(gap, sub(load(a, part * VECTOR_BYTES), load(b, part * VECTOR_BYTES))),
-      set(sums + part, add(get(sums + part), mul(get(gap), get(gap)))),
-    ]),
-    advance(a, GAP_STEP * bytes),
-    advance(b, GAP_STEP * bytes),
-  ];
-  const total = set(gap, add(add(get(sums), get(sums + 1)), add(get(sums + 2), get(sums + 3))));
-  return { parameters: 3, vectors: 5, result: F32, body: [doWhile(step, isBelow(b, bEnd)), total, sumOfLanes(gap)] };
-}
+const tile = (lanes: Lanes) =>
+  kernel(4, ([left, right, rightEnd, out], vectors) => {
+    const [[factor], halves, sums] = [vectors(1), vectors(2), vectors(2 * TILE_ROWS)];
+    const step = [
+      halves.map((half, i) => set(half, load(right, i * VECTOR_BYTES))),
+      times(TILE_ROWS, (row) => [
+        set(factor, lanes.spread(left, row * lanes.bytes)),
+        halves.map((half, i) => addProduct(lanes, sums[2 * row + i], factor, half)),
+      ]),
+      advance(left, PANEL_BYTES),
+      advance(right, PANEL_BYTES),
+    ];
+    return [until(right, rightEnd, step), storeAll(out, sums)];
+  });
 
-export const kernelBytes = () => assemble({ tile32: tile(f32x4), tile64: tile(f64x2), squaredGap: squaredGap() });
+const project = () =>
+  kernel(4, ([vector, vectorEnd, axes, out], vectors) => {
+    const [[value], sums] = [vectors(1), vectors(COORDINATES / 2)];
+    const step = [
+      set(value, f64x2.spread(vector)),
+      sums.map((sum, i) => addProduct(f64x2, sum, value, load(axes, i * VECTOR_BYTES))),
+      advance(vector, f64x2.bytes),
+      advance(axes, COORDINATES * f64x2.bytes),
+    ];
+    return [until(vector, vectorEnd, step), storeAll(out, sums)];
+  });
+
+/** Two eights at a time, one in each lane. */
+const mix = () =>
+  kernel(5, ([from, strideEnd, stride, signs, to], vectors) => {
+    const { add, sub, mul, zip } = f64x2;
+    const [[before], values] = [vectors(1), vectors(8)];
+    const addressOf = (k: number): Code => (k === 0 ? from : plus(addressOf(k - 1), stride));
+    const butterfly = (a: Local, b: Local) => [set(before, a), set(a, add(before, b)), set(b, sub(before, b))];
+    return until(from, strideEnd, [
+      values.map((value, k) => set(value, mul(load(addressOf(k)), load(signs, k * VECTOR_BYTES)))),
+      [1, 2, 4].map((gap) => values.map((value, k) => (k & gap ? [] : butterfly(value, values[k + gap])))),
+      storeAll(
+        to,
+        times(8, (i) => zip(i >> 2, values[2 * (i & 3)], values[2 * (i & 3) + 1])),
+      ),
+      advance(from, VECTOR_BYTES),
+      advance(signs, 8 * VECTOR_BYTES),
+      advance(to, 8 * VECTOR_BYTES),
+    ]);
+  });
+
+const addSquaredGap = (sum: Local, gap: Local, a: Code, b: Code) => [
+  set(gap, f32x4.sub(a, b)),
+  addProduct(f32x4, sum, gap, gap),
+];
+
+const squaredGap = () =>
+  kernel(
+    3,
+    ([a, b, bEnd], vectors) => {
+      const { add, bytes, sumOfLanes } = f32x4;
+      const [gap, ...sums] = vectors(5);
+      const step = [
+        sums.map((sum, i) => addSquaredGap(sum, gap, load(a, i * VECTOR_BYTES), load(b, i * VECTOR_BYTES))),
+        advance(a, GAP_STEP * bytes),
+        advance(b, GAP_STEP * bytes),
+      ];
+      return [until(b, bEnd, step), set(gap, add(add(sums[0], sums[1]), add(sums[2], sums[3]))), sumOfLanes(gap)];
+    },
+    F32,
+  );
+
+const squaredGaps = () =>
+  kernel(5, ([blocks, target, out, outEnd, least], vectors) => {
+    const [zero, aim, gap, lowest, ...sums] = vectors(4 + BLOCK_POINTS / 4);
+    const rowBytes = BLOCK_POINTS * f32x4.bytes;
+    const step = [
+      sums.map((sum) => set(sum, zero)),
+      times(COORDINATES, (k) => [
+        set(aim, f32x4.spread(target, k * f32x4.bytes)),
+        sums.map((sum, i) => addSquaredGap(sum, gap, aim, load(blocks, k * rowBytes + i * VECTOR_BYTES))),
+      ]),
+      storeAll(out, sums),
+      sums.map((sum) => set(lowest, f32x4.least(lowest, sum))),
+      advance(blocks, COORDINATES * rowBytes),
+      advance(out, rowBytes),
+    ];
+    return [set(lowest, load(least)), until(out, outEnd, step), store(least, 0, lowest)];
+  });
+
+const firstWithin = () =>
+  kernel(
+    3,
+    ([at, end, bar], vectors) => {
+      const [bars] = vectors(1);
+      const step = [returnIf(anyTrue(f32x4.isNotAbove(load(at), bars)), at), advance(at, VECTOR_BYTES)];
+      return [set(bars, f32x4.spread(bar)), until(at, end, step), at];
+    },
+    I32,
+  );
+
+export const kernelBytes = () =>
+  assemble({
+    tile32: tile(f32x4),
+    tile64: tile(f64x2),
+    project: project(),
+    mix: mix(),
+    squaredGap: squaredGap(),
+    squaredGaps: squaredGaps(),
+    firstWithin: firstWithin(),
+  } satisfies Record<keyof Kernels, unknown>);

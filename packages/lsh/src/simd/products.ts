@@ -1,6 +1,8 @@
 import { PANEL_BYTES, TILE_ROWS } from './kernels.js';
 import { Workspace } from './workspace.js';
 
+import { times } from './assembler.js';
+
 type Values = Float32Array | Float64Array;
 
 /** A workspace never shrinks, so a larger job gets one of its own. */
@@ -42,7 +44,15 @@ export class Products {
 
   setRow(row: number, source: Values): void {
     const { values, width, depth } = this;
-    for (let i = 0, at = this.startOf(row); i < depth; i++, at += width) values[at] = source[i];
+    let i = 0;
+    let at = this.startOf(row);
+    for (; i + 4 <= depth; i += 4, at += 4 * width) {
+      values[at] = source[i];
+      values[(at + width) | 0] = source[(i + 1) | 0];
+      values[(at + 2 * width) | 0] = source[(i + 2) | 0];
+      values[(at + 3 * width) | 0] = source[(i + 3) | 0];
+    }
+    for (; i < depth; i++, at += width) values[at] = source[i];
   }
 
   /** Value `column` of each of the first rows. */
@@ -76,6 +86,14 @@ export class Products {
         }
       }
     }
+  }
+
+  /** For each vector, its products with the first `rows` rows. The vectors take the range after those. */
+  timesFirst(rows: number, vectors: readonly Values[]): Float64Array[] {
+    vectors.forEach((vector, i) => this.setRow(Products.after(rows) + i, vector));
+    const out = new Float64Array(vectors.length * rows);
+    this.multiply(Products.after(rows), vectors.length, 0, rows, out);
+    return times(vectors.length, (i) => out.subarray(i * rows, (i + 1) * rows));
   }
 
   private startOf(row: number): number {
