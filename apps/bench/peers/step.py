@@ -14,7 +14,7 @@ from pytorch_models import Model, channels_first
 torch.set_num_threads(1)
 
 
-def make_epoch(spec, batch, steps, device, fused=False, channels_last=False, onednn=True, compiled=False):
+def make_epoch(spec, batch, steps, device, fused=False, channels_last=False, onednn=True, compiled=False, bfloat16=False):
     model = Model(spec, as_images=channels_last).to(device)
     bursts = channels_first(torch.randn(batch * steps, *spec["inputShape"], device=device), as_images=channels_last).contiguous()
     labels = torch.randint(spec["classes"], (len(bursts),), device=device)
@@ -30,7 +30,8 @@ def make_epoch(spec, batch, steps, device, fused=False, channels_last=False, one
         total_loss, correct = 0, 0
         for rows in torch.randperm(len(bursts), device=device).view(steps, batch):
             optimizer.zero_grad()
-            loss, _, logits = forward(bursts[rows], labels[rows])
+            with torch.autocast(device, torch.bfloat16, enabled=bfloat16):
+                loss, _, logits = forward(bursts[rows], labels[rows])
             loss.backward()
             optimizer.step()
             total_loss += loss.detach()
@@ -48,8 +49,8 @@ def fastest(job, candidates):
 
 
 def prepare(tune, **job):
-    """Chooses the set-up, and names it."""
-    global run_epoch, steps_per_epoch
+    """Chooses the set-up, and gives its options."""
+    global run_epoch, steps_per_epoch, tuned_job
     options, steps_per_epoch = {}, job["steps"]
     if tune:
         onednn = [False, True] if job["device"] == "cpu" else [False]
@@ -61,11 +62,28 @@ def prepare(tune, **job):
             print(f"torch.compile was left out: {str(error).splitlines()[0]}")
     else:
         run_epoch = make_epoch(**job)
-    return ", ".join([f"PyTorch {torch.__version__}", *(name for name, is_on in options.items() if is_on)])
+    tuned_job = {**job, **options}
+    return options
 
 
 def step_time():
     return timed(run_epoch) / steps_per_epoch
 
 
-serve(prepare, step_time)
+def bfloat16_time():
+    """One step of the chosen set-up in mixed precision, which is other mathematics and so no peer."""
+    epoch = make_epoch(**{**tuned_job, "steps": 1, "compiled": False, "onednn": True, "bfloat16": True})
+    return min(timed(epoch) for _ in range(3))
+
+
+def peak_gigaflops():
+    """Of the best float32 matrix product that this core gives."""
+    matrices = [torch.randn(size, size) for size in (384, 1024, 2048)]
+    return max(2 * len(a) ** 3 / timed(lambda: a @ a) / 1e6 for a in matrices for _ in range(5))
+
+
+def version():
+    return torch.__version__
+
+
+serve(prepare, step_time, bfloat16_time, peak_gigaflops, version)

@@ -9,7 +9,7 @@ import { InputError } from '@radioprint/core';
 const PACKAGES = ['python', 'pytorch-cpu', 'numpy', 'scipy', 'scikit-learn', 'h5py', 'safetensors'];
 
 /** RADIOPRINT_PYTHON, or else an environment that micromamba makes once. */
-function findPython(): string {
+export function findPython(): string {
   if (process.env.RADIOPRINT_PYTHON) return process.env.RADIOPRINT_PYTHON;
   const prefix = join(homedir(), '.cache', 'radioprint', 'peers');
   const python = join(prefix, process.platform === 'win32' ? 'python.exe' : 'bin/python');
@@ -33,12 +33,20 @@ function findPython(): string {
   );
 }
 
+export const peerPath = (script: string) => fileURLToPath(new URL(`../peers/${script}`, import.meta.url));
+
+/** PyTorch's options, by their names in the peers. */
+export type SetUp = Readonly<Record<string, boolean | number>>;
+
+export const describeSetUp = (version: string, setUp: SetUp) =>
+  [`PyTorch ${version}`, ...Object.keys(setUp).filter((name) => setUp[name])].join(', ');
+
 export interface PythonPeer {
   /** Calls one of the functions that the script gave to `serve`, with keyword arguments. Await one call before the next. */
   call<Result = number>(name: string, args?: Readonly<Record<string, unknown>>): Promise<Result>;
 }
 
-const ONE_THREAD = { OMP_NUM_THREADS: '1', MKL_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1' };
+export const ONE_THREAD = { OMP_NUM_THREADS: '1', MKL_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1' };
 
 /** Keeps glibc from giving large blocks back to the kernel, to be faulted in again on every step. */
 export const TUNED_MALLOC = { MALLOC_MMAP_THRESHOLD_: String(2 ** 32), MALLOC_TRIM_THRESHOLD_: String(2 ** 32) };
@@ -50,7 +58,7 @@ export async function withPython<Result>(
   env: Readonly<Record<string, string>> = {},
 ): Promise<Result> {
   const python = findPython();
-  const child = spawn(python, ['-B', fileURLToPath(new URL(`../peers/${script}`, import.meta.url))], {
+  const child = spawn(python, ['-B', peerPath(script)], {
     stdio: ['pipe', 'pipe', 'inherit'],
     env: { ...process.env, ...ONE_THREAD, ...env },
   });

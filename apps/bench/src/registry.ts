@@ -1,6 +1,7 @@
 import type { Benchmark } from './benchmark.js';
 import { CAPTURE_BENCHMARKS } from './captures.js';
 import { CLUSTER_BENCHMARKS } from './cluster/benchmarks.js';
+import { embedBenchmark } from './embed.js';
 import { enrolBenchmark } from './enrol.js';
 import { GATEWAY_BENCHMARKS } from './gateway/benchmarks.js';
 import { REVIEW_BENCHMARKS } from './review/benchmarks.js';
@@ -8,6 +9,7 @@ import { DASHBOARD_BENCHMARKS } from './dashboard/benchmarks.js';
 import { LSH_BENCHMARKS } from './lsh/benchmarks.js';
 import { READER_BENCHMARKS } from './readers.js';
 import { stepBenchmark } from './step.js';
+import { STUDY_BENCHMARKS } from './study.js';
 import { submitBenchmark } from './submit.js';
 import { TRANSFORM_BENCHMARKS } from './transforms.js';
 
@@ -19,6 +21,8 @@ export const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   'step-resnet64': stepBenchmark({ kind: 'resnet1d', width: 64 }, [1024, 2], { batch: 100, steps: 2 }),
   'step-resnet8-short': stepBenchmark({ kind: 'resnet1d', width: 8 }, [128, 2], { batch: 64, steps: 40 }),
   'step-resnet16-short': stepBenchmark({ kind: 'resnet1d', width: 16 }, [90, 2], { batch: 64, steps: 40 }),
+  embed: embedBenchmark,
+  ...STUDY_BENCHMARKS,
   ...TRANSFORM_BENCHMARKS,
   ...CAPTURE_BENCHMARKS,
   ...READER_BENCHMARKS,

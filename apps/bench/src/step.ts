@@ -9,11 +9,11 @@ import {
   type TrainingData,
 } from '@radioprint/models';
 import { interleave, versus, type Benchmark } from './benchmark.js';
-import { TUNED_MALLOC, withPython } from './python.js';
+import { describeSetUp, TUNED_MALLOC, withPython, type SetUp } from './python.js';
 
 const CLASSES = 10;
 
-function noise(rows: number, cols: number): TrainingData {
+export function noise(rows: number, cols: number): TrainingData {
   const random = new Random(['step benchmark']);
   const samples = createMatrix(rows, cols);
   for (let i = 0; i < samples.data.length; i++) samples.data[i] = random.normal();
@@ -59,7 +59,7 @@ export function stepBenchmark(
           'step.py',
           async (tuned) => {
             await stock.call('prepare', { ...job, tune: false });
-            const setUp = await tuned.call<string>('prepare', { ...job, tune: true });
+            const setUp = await tuned.call<SetUp>('prepare', { ...job, tune: true });
             const times = await interleave({
               ours,
               tuned: () => tuned.call('step_time'),
@@ -69,7 +69,13 @@ export function stepBenchmark(
             const gigaflops = (6 * batch * modelCost(spec).multiplyAdds) / times.ours / 1e6;
             return {
               ...versus(times.ours, times.tuned),
-              details: { peer: setUp, 'stock ms': times.stock, 'our GFLOP/s': gigaflops },
+              details: {
+                peer: describeSetUp(await tuned.call<string>('version'), setUp),
+                'stock ms': times.stock,
+                'bfloat16 ms': await tuned.call('bfloat16_time'),
+                'our GFLOP/s': gigaflops,
+                ...(!onGpu && { 'share of peak': gigaflops / (await tuned.call('peak_gigaflops')) }),
+              },
             };
           },
           TUNED_MALLOC,
