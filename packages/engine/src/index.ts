@@ -14,6 +14,7 @@ export type {
   Tensors,
   TensorSpec,
 } from './engine.js';
+export { exportOnnx } from './export.js';
 export { EngineUnavailableError, isOutOfMemory } from './errors.js';
 export { cpuModel, queryNvidiaGpus } from './processors.js';
 export { installTensorflow } from './tensorflow/install.js';

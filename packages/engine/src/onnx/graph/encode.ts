@@ -21,7 +21,7 @@ function encodeAttributes(attributes: Attributes): proto.onnx.IAttributeProto[] 
 }
 
 function describe(name: string, { shape, type }: Wire): proto.onnx.IValueInfoProto {
-  const dim = shape.map((length) => (length === UNKNOWN ? { dimParam: 'steps' } : { dimValue: length }));
+  const dim = shape.map((length) => (length === UNKNOWN ? { dimParam: 'batch' } : { dimValue: length }));
   return { name, type: { tensorType: { elemType: ELEMENT_TYPES[type], shape: { dim } } } };
 }
 

@@ -1,0 +1,35 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Matrix } from '@radioprint/core';
+import type { Engine } from '@radioprint/engine';
+import { inferenceWeights, prepareInference, type Embedding } from '../embed.js';
+import type { Model } from '../weights.js';
+import { checkSamples } from '../workload.js';
+
+export interface Embedder {
+  /** Gives exactly what `embedBursts` does. Calls may overlap, and then take turns a batch at a time. */
+  embed(samples: Matrix): Promise<Embedding>;
+  dispose(): Promise<void>;
+}
+
+/** Keeps a model ready, for a server: no call sets its weights again, or holds the event loop for more than a batch. */
+export async function holdEmbedder(engine: Engine, model: Model): Promise<Embedder> {
+  const { spec, workload, embed } = prepareInference(engine, model);
+  const weights = inferenceWeights(model);
+  await setImmediate();
+  const program = await engine.compile(workload.define());
+  await program.setState({ weights });
+
+  let last: Promise<unknown> = Promise.resolve();
+  function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = last.then(work);
+    last = result.catch(() => undefined);
+    return result;
+  }
+  return {
+    async embed(samples) {
+      checkSamples(spec, samples);
+      return embed(samples, (inputs) => inTurn(() => program.run(inputs)), 1);
+    },
+    dispose: () => inTurn(() => program.dispose()),
+  };
+}
