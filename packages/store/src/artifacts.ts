@@ -89,7 +89,10 @@ export async function readArtifact(db: Database, hash: string): Promise<Uint8Arr
 export const ARTIFACT_IS_UNUSED = sql`
   NOT EXISTS (SELECT FROM task_artifact WHERE hash = a.hash)
   AND NOT EXISTS (SELECT FROM task WHERE dataset_hash = a.hash)
-  AND NOT EXISTS (SELECT FROM dataset WHERE hash = a.hash)`;
+  AND NOT EXISTS (SELECT FROM dataset WHERE hash = a.hash)
+  AND NOT EXISTS (SELECT FROM gateway_transmitter WHERE training_hash = a.hash)
+  AND NOT EXISTS (SELECT FROM gateway_transmitter WHERE held_out_hash = a.hash)
+  AND NOT EXISTS (SELECT FROM gateway_model WHERE a.hash IN (weights_hash, detector_hash))`;
 
 /** Deletes those of `hashes` that nothing refers to any more, and returns them. */
 export async function deleteUnusedArtifacts(tx: Transaction, hashes: string[]): Promise<string[]> {

@@ -2,33 +2,17 @@ import { existsSync } from 'node:fs';
 import { InputError, messageOf } from '@radioprint/core';
 import { importOptionsSchema, openDataset, openRecordings, type Dataset } from '@radioprint/datasets';
 import { createEngine } from '@radioprint/engine';
-import { deserializeModel } from '@radioprint/models';
 import type { Detections } from '@radioprint/openset';
-import { authenticate, decodeAuthenticator, embedFromDataset } from '@radioprint/pipeline';
-import { artifactsOf, findDataset, findRun, readArtifact, type Database } from '@radioprint/store';
-import { check, nameSchema, type TaskSpec } from '@radioprint/study';
+import { authenticate, embedFromDataset, type TrainedRun } from '@radioprint/pipeline';
+import { findDataset, type Database } from '@radioprint/store';
+import { check, nameSchema } from '@radioprint/study';
 import { withDatabase } from '../connection.js';
 import { cacheStored, withScratchFile, writeSource } from '../dataset-cache.js';
+import { loadRun } from '../load-run.js';
 import { note, plural, print } from '../output.js';
 import { toCsv } from '../report/tables.js';
 
 const BURSTS_PER_PASS = 16_384;
-
-async function loadRun(db: Database, id: string) {
-  const { evaluation, training } = await findRun(db, id);
-  if (evaluation.status !== 'succeeded') {
-    throw new InputError(
-      `Run ${id} has no model, because it is ${evaluation.status}. ${evaluation.reason ?? ''}`.trim(),
-    );
-  }
-  return {
-    input: (evaluation.spec as unknown as TaskSpec).recipe.input,
-    model: deserializeModel(await readArtifact(db, (await artifactsOf(db, training.key)).weights)),
-    authenticator: decodeAuthenticator(await readArtifact(db, (await artifactsOf(db, evaluation.key)).detector)),
-  };
-}
-
-type TrainedRun = Awaited<ReturnType<typeof loadRun>>;
 
 /** The path of the bursts to score. Files are read into `scratch`, since nothing needs them afterwards. */
 async function locateDataset(db: Database, references: string[], flags: object, scratch: string): Promise<string> {

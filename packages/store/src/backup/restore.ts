@@ -21,6 +21,15 @@ async function refuseIfInUse(client: pg.PoolClient, replace: boolean): Promise<v
       `The database is not empty (studies: ${studies}, datasets: ${datasets}). Restore into another, or add --replace to erase it.`,
     );
   }
+  const { rows: access } = await client.query<{ gateways: number; tokens: number }>(
+    'SELECT (SELECT count(*) FROM gateway)::int AS gateways, (SELECT count(*) FROM token)::int AS tokens',
+  );
+  const [{ gateways, tokens }] = access;
+  if (!replace && gateways + tokens > 0) {
+    throw new InputError(
+      `The database is not empty (gateways: ${gateways}, tokens: ${tokens}). Restore into another, or add --replace to erase it.`,
+    );
+  }
   if (workers > 0) throw new InputError(`Workers are using the database (${workers}). Stop them, then restore.`);
 }
 

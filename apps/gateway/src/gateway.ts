@@ -1,0 +1,177 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, type Matrix } from '@radioprint/core';
+import { createEngine } from '@radioprint/engine';
+import { HttpError } from '@radioprint/http';
+import { enrolTransmitter, revokeTransmitter, watchRoster, type Database, type Roster } from '@radioprint/store';
+import { atMost, divideSamples, MOST_HELD_OUT, storeSides } from './bursts.js';
+import { Batcher } from './deciding/batcher.js';
+import { Recogniser } from './deciding/recogniser.js';
+import { heldToClaim, type Verdict } from './deciding/verdict.js';
+import { DecisionLog } from './decision-log.js';
+import { nameIsTaken, refuseIfRevoked } from './enrolment.js';
+import { Retrainer, underWay, type RetrainerContext } from './retraining/retrainer.js';
+import { classesOf } from './retraining/study.js';
+
+const UPKEEP_MS = 250;
+const FLUSH_MS = 5000;
+
+export interface GatewayOptions extends Pick<RetrainerContext, 'db' | 'log' | 'withScratchFile'> {
+  name: string;
+  /** Whether an enrolment sets off a retraining. */
+  retrain: boolean;
+}
+
+export interface Enrolment {
+  name: string;
+  bursts: Matrix;
+  replace: boolean;
+  force: boolean;
+}
+
+/** One process of a gateway. Postgres holds the state, and every step of the network first asks whether it has changed. */
+export class Gateway {
+  private readonly batcher = new Batcher((bursts) => this.decide(bursts));
+  private readonly stopping = new AbortController();
+  private readonly decisions: DecisionLog;
+  private readonly retrainer: Retrainer;
+  private readonly loops: Promise<unknown>;
+  /** Whoever may still be using a recogniser that has been replaced. */
+  private readonly learning = new Set<Promise<unknown>>();
+  private lastTrouble?: string;
+
+  private constructor(
+    private readonly context: GatewayOptions & RetrainerContext,
+    private recogniser: Recogniser,
+  ) {
+    this.decisions = new DecisionLog(context.db, context.name);
+    this.retrainer = new Retrainer(context);
+    this.loops = Promise.all([
+      this.repeat(UPKEEP_MS, () => this.keepUp()),
+      this.repeat(FLUSH_MS, () => this.decisions.flush()),
+    ]);
+  }
+
+  static async start(options: GatewayOptions): Promise<Gateway> {
+    // One thread, as in a worker: more would change the last bits of the scores.
+    const engine = await createEngine({ name: 'onnx', threads: 1 });
+    const watch = watchRoster(options.db, options.name);
+    try {
+      const roster = await watch.read();
+      return new Gateway(
+        { ...options, engine, watch },
+        await Recogniser.load(options.db, engine, roster.serving, roster),
+      );
+    } catch (error) {
+      await watch.close();
+      throw error;
+    }
+  }
+
+  get db(): Database {
+    return this.context.db;
+  }
+
+  get name(): string {
+    return this.context.name;
+  }
+
+  get retrains(): boolean {
+    return this.context.retrain;
+  }
+
+  get shape(): readonly number[] {
+    return this.recogniser.shape;
+  }
+
+  /** The model that decides in this process. It follows a swap by another within moments. */
+  get model(): Recogniser['stored'] {
+    return this.recogniser.stored;
+  }
+
+  /** Without it nobody can know who is revoked, so nothing is decided. */
+  roster(): Promise<Roster> {
+    return this.context.watch.read().catch((error: unknown) => {
+      this.report(error);
+      throw new HttpError(503, 'The authorized set cannot be read from the database, so nothing is decided.');
+    });
+  }
+
+  async authenticate(bursts: Matrix, claims: readonly (string | null | undefined)[], actor: string | null) {
+    const verdicts = (await this.batcher.submit(bursts)).map((verdict, i) => heldToClaim(verdict, claims[i]));
+    verdicts.forEach((verdict, i) => this.decisions.count(actor, verdict, claims[i] ?? null));
+    return verdicts;
+  }
+
+  /** Gives the verdicts on its held-out bursts, from before and after. */
+  async enrol({ name, bursts, replace, force }: Enrolment, actor: string | null) {
+    const sides = divideSamples(bursts);
+    const replacing = classesOf(await this.roster()).find((transmitter) => transmitter.name === name);
+    if (replacing && !replace) throw nameIsTaken(replacing);
+    const before = await this.batcher.submit(atMost(bursts, MOST_HELD_OUT));
+    if (!force) refuseIfRevoked(name, before);
+    const transmitter = await storeSides(this.db, { name, role: 'authorized' }, sides);
+    // Beforehand, so that no request has to wait for it.
+    const learnt = this.recogniser.learn(transmitter);
+    this.learning.add(learnt);
+    await learnt.finally(() => this.learning.delete(learnt));
+    if (!(await enrolTransmitter(this.db, this.name, transmitter, { actor, replacing, force }))) {
+      throw new HttpError(409, `"${name}" was enrolled or revoked meanwhile. Nothing was changed.`);
+    }
+    return { before, after: await this.batcher.submit(sides.heldOut) };
+  }
+
+  revoke(name: string, actor: string | null): Promise<boolean> {
+    return revokeTransmitter(this.db, this.name, name, actor);
+  }
+
+  async retrain(actor: string | null): Promise<void> {
+    const roster = await this.roster();
+    if (underWay(roster)) throw new HttpError(409, 'A retraining is under way already.');
+    await this.retrainer.begin(roster, this.recogniser, actor);
+  }
+
+  /** After the last request has been answered. */
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await this.loops;
+    await this.decisions.flush().catch((error: unknown) => this.report(error));
+    await Promise.all([this.recogniser.dispose(), this.context.watch.close()]);
+  }
+
+  /** The roster is asked for after the bursts arrived, so it holds every revocation that was acknowledged before. */
+  private async decide(bursts: Matrix): Promise<Verdict[]> {
+    const { recogniser } = this;
+    const [roster, embedding] = await Promise.all([this.roster(), recogniser.embed(bursts)]);
+    return recogniser.decide(roster, embedding);
+  }
+
+  private async keepUp(): Promise<void> {
+    const { db, engine, watch, retrain } = this.context;
+    const roster = await watch.read();
+    const { serving } = roster;
+    const isBehind = serving.version !== this.model.version || serving.runKey !== this.model.runKey;
+    const next = isBehind
+      ? await Recogniser.load(db, engine, serving, roster)
+      : await this.retrainer.advance(roster, this.recogniser, { mayBegin: retrain });
+    this.lastTrouble = undefined;
+    if (!next) return;
+    const replaced = this.recogniser;
+    this.recogniser = next;
+    await Promise.allSettled([this.batcher.settle(), ...this.learning]);
+    await replaced.dispose();
+  }
+
+  private async repeat(everyMs: number, work: () => Promise<void>): Promise<void> {
+    const { signal } = this.stopping;
+    while (await sleep(everyMs, true, { signal }).catch(() => false)) {
+      await work().catch((error: unknown) => this.report(error));
+    }
+  }
+
+  /** An outage repeats itself, and is told once. */
+  private report(error: unknown): void {
+    const message = messageOf(error).trim() || String((error as NodeJS.ErrnoException).code);
+    if (message !== this.lastTrouble) this.context.log.warn({ event: 'trouble' }, message);
+    this.lastTrouble = message;
+  }
+}

@@ -1,0 +1,89 @@
+import { once } from 'node:events';
+import { InputError } from '@radioprint/core';
+import { chooseGateway, createGatewayServer, foundGateway, Gateway } from '@radioprint/gateway';
+import { isLoopback, listen } from '@radioprint/http';
+import { listGateways, type Database, type GatewayRecord } from '@radioprint/store';
+import { deviceSatisfies, queueOf, type CellSettings } from '@radioprint/study';
+import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
+import { withDatabase } from '../connection.js';
+import { cacheStored, withScratchFile } from '../dataset-cache.js';
+import { print } from '../output.js';
+import { catchStopSignals } from '../signals.js';
+import { CODE_VERSION } from '../version.js';
+import { parseDevices } from '../worker/devices.js';
+import { usableEngines } from '../worker/engines.js';
+import { DEFAULT_TIMINGS } from '../worker/settings.js';
+
+/** A client that never finishes its request must not keep the gateway from stopping. */
+const DRAIN_MS = 5000;
+
+interface Options {
+  name?: string;
+  host: string;
+  port: number;
+  requireToken?: boolean;
+  worker?: boolean;
+  retrain: boolean;
+}
+
+async function resumeOrFound(db: Database, log: Logger, reference?: string, name?: string): Promise<GatewayRecord> {
+  const gateways = await listGateways(db);
+  const candidates = gateways.filter((gateway) => name === undefined || gateway.name === name);
+  const found = chooseGateway(candidates, reference);
+  if (found) return found;
+  if (reference === undefined) {
+    throw new InputError("Give the id of the run to serve. `radioprint report NAME --runs` lists the runs' ids.");
+  }
+  if (name !== undefined && candidates.length > 0) {
+    throw new InputError(`The gateway "${name}" began with another run. Choose another --name.`);
+  }
+  const founded = await foundGateway(db, reference, name, async (hash) => (await cacheStored(db, hash)).path);
+  if (gateways.length > 0) {
+    log.warn(
+      { event: 'created' },
+      'This is a new gateway. The enrolments and revocations of the others do not apply to it.',
+    );
+  }
+  return founded;
+}
+
+/** One slot on the processor, which leaves the other cores to the gateway. Nothing, if that cannot do the retraining. */
+async function startWorker(db: Database, log: Logger, { engine, device }: CellSettings) {
+  const settings = { ...DEFAULT_TIMINGS, grace: 5, pause: 0, devices: parseDevices('cpu'), slotsPerDevice: 1 };
+  const { obstacles } = await usableEngines([engine], settings, 0);
+  if (!deviceSatisfies('cpu', device)) obstacles.push(`The run asks for the device ${device}.`);
+  if (obstacles.length > 0) {
+    log.warn({ event: 'no worker' }, `${obstacles.join(' ')} Retraining needs a \`radioprint worker\` that can do it.`);
+    return undefined;
+  }
+  if (process.env.REDIS_URL) await (await import('../worker/queue.js')).checkRedis();
+  const { Worker } = await import('../worker/worker.js');
+  return Worker.start(db, { settings, queues: new Map([[queueOf(engine, device), engine]]), log, onAttempt() {} });
+}
+
+export function gateway(reference: string | undefined, options: Options): Promise<void> {
+  const { host, port, requireToken, retrain, worker: withWorker = !process.env.DATABASE_URL } = options;
+  const log = pino(
+    { formatters: { level: (level) => ({ level }) }, timestamp: stdTimeFunctions.isoTime },
+    destination({ dest: 2, sync: true, maxLength: 1 << 20 }).on('error', () => undefined),
+  );
+  return withDatabase(async (db) => {
+    const { name, settings } = await resumeOrFound(db, log, reference, options.name);
+    const signalled = once(catchStopSignals({ ignoreHangUp: !process.stderr.isTTY }), 'abort');
+    await using running = new AsyncDisposableStack();
+    const service = running.adopt(await Gateway.start({ db, log, name, retrain, withScratchFile }), (it) => it.stop());
+    const server = await createGatewayServer(service, { version: CODE_VERSION, host, requireToken, log });
+    running.adopt(withWorker && (await startWorker(db, log, settings as CellSettings)), (it) =>
+      it ? it.stop() : undefined,
+    );
+    running.defer(() => {
+      setTimeout(() => server.server.closeAllConnections(), DRAIN_MS).unref();
+      return server.close();
+    });
+    const url = await listen(server, port);
+    if (!isLoopback(host)) log.warn({ event: 'plain http' }, 'Tokens cross the network unencrypted. Put TLS in front.');
+    log.info({ event: 'ready', gateway: name, url, network: service.model.version }, 'Deciding on bursts.');
+    print(url);
+    await signalled;
+  });
+}
