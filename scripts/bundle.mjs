@@ -4,6 +4,7 @@ import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { buildDashboard } from './build-dashboard.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
@@ -26,6 +27,7 @@ const thirdPartyIsExternal = {
     ),
 };
 
+const dashboard = await buildDashboard();
 rmSync('bundle', { recursive: true, force: true });
 await build({
   entryPoints,
@@ -41,4 +43,5 @@ await build({
   logLevel: 'warning',
 });
 cpSync('packages/store/prisma', 'bundle/prisma', { recursive: true });
+cpSync(dashboard, 'bundle/dashboard', { recursive: true });
 cpSync('apps/orchestrator/studies', 'bundle/studies', { recursive: true });

@@ -12,6 +12,7 @@ import {
   parseStudyText,
   planStudy,
   type DatasetSettings,
+  type Grid,
   type HashedDataset,
   type StudyPlan,
 } from '@radioprint/study';
@@ -20,25 +21,34 @@ import { cacheSimulation, cacheSource, cacheStored, type CachedDataset } from '.
 
 const BUILT_IN = fileURLToPath(new URL('../studies/', import.meta.url));
 
+/** Name to file. */
+export const builtInStudies = () =>
+  new Map(readdirSync(BUILT_IN).map((file) => [parse(file).name, resolve(BUILT_IN, file)]));
+
 function findStudyFile(reference: string): string {
   const stats = statSync(reference, { throwIfNoEntry: false });
   if (stats && !stats.isDirectory()) {
     if (stats.size <= MAX_STUDY_BYTES) return reference;
     throw new InputError(`${reference} is too large for a study file, whose limit is 1 MiB. Is it the dataset?`);
   }
-  const builtIn = readdirSync(BUILT_IN).map((file) => parse(file).name);
-  if (builtIn.includes(reference)) return resolve(BUILT_IN, `${reference}.yaml`);
+  const builtIn = builtInStudies();
+  if (builtIn.has(reference)) return builtIn.get(reference)!;
   throw new InputError(
-    `There is no study file "${reference}". Give a YAML or JSON file, or one of: ${builtIn.join(', ')}.`,
+    `There is no study file "${reference}". Give a YAML or JSON file, or one of: ${[...builtIn.keys()].join(', ')}.`,
   );
 }
 
-async function cacheDataset(settings: DatasetSettings, folder: string, connect: Connect): Promise<CachedDataset> {
+/** A dataset that is had without reading a file of the user's. */
+export type PathlessDataset = Exclude<DatasetSettings, { path: string }>;
+
+export async function cachePathless(settings: PathlessDataset, connect: Connect): Promise<CachedDataset> {
   if ('simulate' in settings) return cacheSimulation(settings);
-  if ('name' in settings) {
-    const db = await connect();
-    return cacheStored(db, (await findDataset(db, settings.name)).hash);
-  }
+  const db = await connect();
+  return cacheStored(db, (await findDataset(db, settings.name)).hash);
+}
+
+async function cacheDataset(settings: DatasetSettings, folder: string, connect: Connect): Promise<CachedDataset> {
+  if (!('path' in settings)) return cachePathless(settings, connect);
   // A study written on Windows may separate folders with backslashes.
   const locate = (path: string) => resolve(folder, path.replaceAll('\\', '/'));
   const { path, labelsFile, ...options } = settings;
@@ -51,6 +61,23 @@ export interface LoadedStudy {
   datasets: (CachedDataset & HashedDataset)[];
 }
 
+/** Plans a grid, on the datasets that `cache` gives for it. */
+export async function loadGrid(
+  grid: Grid,
+  cache: (settings: DatasetSettings) => Promise<CachedDataset>,
+): Promise<LoadedStudy> {
+  const datasets = new Map<string, LoadedStudy['datasets'][number]>();
+  for (const { settings } of grid.cells) {
+    const key = keyOf(settings.dataset);
+    if (datasets.has(key)) continue;
+    const cached = await cache(settings.dataset);
+    const index = openDataset(cached.path);
+    index.close();
+    datasets.set(key, { ...cached, index });
+  }
+  return { plan: planStudy(grid, (settings) => datasets.get(keyOf(settings))!), datasets: [...datasets.values()] };
+}
+
 /** Reads and checks a study and its datasets, and plans it. Nothing is stored in the database. */
 export async function loadStudy(reference: string, assignments: string[], connect: Connect): Promise<LoadedStudy> {
   const file = findStudyFile(reference);
@@ -59,16 +86,7 @@ export async function loadStudy(reference: string, assignments: string[], connec
     const grid = expandGrid(parseStudyText(new TextDecoder().decode(readFileSync(file))), overrides, parse(file).name);
     // A path in the file is relative to the file, and one typed on the command line to where it was typed.
     const folder = assignments.some((assignment) => /^dataset\b.*\bpath\b/is.test(assignment)) ? '.' : dirname(file);
-    const datasets = new Map<string, LoadedStudy['datasets'][number]>();
-    for (const { settings } of grid.cells) {
-      const key = keyOf(settings.dataset);
-      if (datasets.has(key)) continue;
-      const cached = await cacheDataset(settings.dataset, folder, connect);
-      const index = openDataset(cached.path);
-      index.close();
-      datasets.set(key, { ...cached, index });
-    }
-    return { plan: planStudy(grid, (settings) => datasets.get(keyOf(settings))!), datasets: [...datasets.values()] };
+    return await loadGrid(grid, (settings) => cacheDataset(settings, folder, connect));
   } catch (error) {
     throw error instanceof InputError ? new InputError(`${reference}: ${error.message}`, { cause: error }) : error;
   }

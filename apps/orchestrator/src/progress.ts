@@ -1,9 +1,9 @@
-import type { TaskCount } from '@radioprint/store';
+import type { Study, TaskCount } from '@radioprint/store';
 import { formatDuration, note } from './output.js';
 
 const BAR_WIDTH = 24;
 const LOG_EVERY_MS = 10_000;
-const FINISHED: TaskCount['status'][] = ['succeeded', 'diverged', 'failed'];
+export const FINISHED: TaskCount['status'][] = ['succeeded', 'diverged', 'failed'];
 
 export type Progress = ReturnType<typeof progressOf>;
 
@@ -28,6 +28,11 @@ export function progressOf(counts: TaskCount[]) {
     runs: tally('evaluate'),
     estimatedSecondsLeft: counts.reduce((sum, count) => sum + count.estimatedSecondsLeft, 0),
   };
+}
+
+export function stateOf({ mode }: Pick<Study, 'mode'>, tasks: { active: boolean; unfinished: number; failed: number }) {
+  if (tasks.unfinished === 0) return tasks.failed > 0 ? 'finished with failures' : 'finished';
+  return tasks.active ? 'running' : mode === 'cancelled' ? 'cancelled' : 'paused';
 }
 
 /** Redraws one line on a terminal, and writes a line now and then to a log. */

@@ -93,7 +93,7 @@ describe('charts of metrics', () => {
   });
 
   test('the dark theme leaves no dark ink, and a page may hold the title', async () => {
-    const dark = { ...caption, theme: 'dark', onPage: true };
+    const dark = { ...caption, theme: 'dark', pageWidth: 900 };
     const { svg, texts } = await draw(
       metricChart(dark, cells, layout, { mark: 'bars', metrics: ['f1'], error: 'std' }),
     );

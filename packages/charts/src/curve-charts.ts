@@ -1,4 +1,4 @@
-import { DASHES, LINE_LEGEND, figure, panelTitle, seriesChannel, type Caption, type Chart } from './figure.js';
+import { DASHES, LINE_LEGEND, figure, fit, panelTitle, seriesChannel, type Caption, type Chart } from './figure.js';
 import { groupsOn, panelsOf, type Layout, type Placed } from './layout.js';
 import { themeOf } from './themes.js';
 
@@ -24,7 +24,7 @@ const SIZE = { width: 240, height: 200 };
 /** Points closer together than this are less than a pixel apart. */
 const ROC_RESOLUTION = 0.001;
 
-const quantity = (field: string, title: string, scale: object, axis: object = {}) => ({
+export const quantity = (field: string, title: string, scale: object, axis: object = {}) => ({
   field,
   type: 'quantitative',
   scale,
@@ -42,7 +42,13 @@ function curveChart(
   const series = groupsOn(curves, layout.series);
   const color = seriesChannel(series.labels, themeOf(caption).colours, LINE_LEGEND);
   const strokeDash = seriesChannel(series.labels, DASHES, LINE_LEGEND);
-  const views = panelsOf(curves, layout).flatMap(({ title, cells }) => {
+  const panels = panelsOf(curves, layout);
+  const count = panels.length * ys.length;
+  const { width, columns } = fit(caption, count, {
+    width: caption.pageWidth ? 150 : SIZE.width,
+    columns: count > 6 ? 4 : 2,
+  });
+  const views = panels.flatMap(({ title, cells }) => {
     const values = cells.flatMap((curve) =>
       curve.points.map((point, order) => ({ ...point, order, series: series.placeOf(curve) })),
     );
@@ -50,13 +56,14 @@ function curveChart(
     const point = cells.some((curve) => curve.points.length === 1);
     return ys.map((y) => ({
       title: panelTitle(title),
-      ...SIZE,
+      width,
+      height: SIZE.height,
       data: { values },
       mark: { type: 'line', strokeWidth: 1.4, point },
       encoding: { x, y, color, strokeDash, order: { field: 'order', type: 'quantitative' } },
     }));
   });
-  return figure(caption, views, views.length > 6 ? 4 : 2, { scale: { strokeDash: 'shared' } });
+  return figure(caption, views, columns, { scale: { strokeDash: 'shared' } });
 }
 
 /** Leaves out the points that would share a pixel with both their neighbours. */
@@ -66,16 +73,23 @@ export function thinned(points: readonly RocPoint[]): RocPoint[] {
   return points.filter((_, i) => differs(i, i - 1) || differs(i, i + 1));
 }
 
+export const FALSE_ACCEPTS = share('falseAccept', 'Unknown bursts accepted');
+
+/** Against `FALSE_ACCEPTS`. */
+export function acceptancesOf(points: readonly RocPoint[]) {
+  const names = points.some((point) => point.correctAccept !== null);
+  const oscr = names ? [share('correctAccept', 'Accepted and rightly named (OSCR)')] : [];
+  return [share('trueAccept', 'Authorized accepted (ROC)'), ...oscr];
+}
+
 /** The ROC curve, and beside it the OSCR curve, which also asks for the right name, unless the method gives none. */
 export function rocChart(caption: Caption, curves: readonly Curve<RocPoint>[], layout: Layout): Chart {
-  const names = curves.some(({ points }) => points.some((point) => point.correctAccept !== null));
-  const oscr = names ? [share('correctAccept', 'Accepted and rightly named (OSCR)')] : [];
   return curveChart(
     caption,
     curves.map((curve) => ({ ...curve, points: thinned(curve.points) })),
     layout,
-    share('falseAccept', 'Unknown bursts accepted'),
-    [share('trueAccept', 'Authorized accepted (ROC)'), ...oscr],
+    FALSE_ACCEPTS,
+    acceptancesOf(curves.flatMap((curve) => curve.points)),
   );
 }
 

@@ -1,6 +1,6 @@
 import { compareNames, type Matrix } from '@radioprint/core';
 import { UNKNOWN_LABEL, type Missing } from './confusion-chart.js';
-import { emptyPanel, figure, panelTitle, seriesChannel, SHAPES, type Caption, type Chart } from './figure.js';
+import { emptyPanel, figure, fit, panelTitle, seriesChannel, SHAPES, type Caption, type Chart } from './figure.js';
 import { themeOf } from './themes.js';
 
 export interface LabelledPoints {
@@ -16,13 +16,12 @@ const SIDE = 220;
 const LEGEND_ROWS = 16;
 
 // The last colour and shape, a cross in ink, are kept for unknown bursts. Cycling 8 colours and 7 shapes gives 56 looks.
-const EIGHTH_COLOUR = '#882255';
 const shapes = SHAPES.slice(0, -1);
 
 /** Bursts in the plane, coloured by truth or by decision: Figure 6 of Huang et al. */
 export function embeddingChart(caption: Caption, views: readonly (LabelledPoints | Missing)[], columns: number): Chart {
   const theme = themeOf(caption);
-  const colours = theme.colours.with(-1, EIGHTH_COLOUR);
+  const colours = theme.colours.with(-1, theme.spare);
   // A transmitter looks the same in every panel, whatever its label there.
   const names = [...new Set(views.flatMap((view) => ('missing' in view ? [] : view.authorized)))].sort(compareNames);
   const legend = {
@@ -43,6 +42,9 @@ export function embeddingChart(caption: Caption, views: readonly (LabelledPoints
     scale: { zero: false, nice: false, padding: 8 },
   });
 
+  const legendPx = (110 * legend.columns) / views.length;
+  const fitted = fit(caption, views.length, { width: SIDE, columns }, 20 + legendPx);
+
   const panels = views.map((view) => {
     if ('missing' in view) return emptyPanel(theme, view.title, view.missing, SIDE, SIDE);
     const seriesOf = [...view.authorized.map((name) => names.indexOf(name)), names.length];
@@ -53,13 +55,13 @@ export function embeddingChart(caption: Caption, views: readonly (LabelledPoints
     }));
     return {
       title: panelTitle(view.title),
-      width: SIDE,
-      height: SIDE,
+      width: fitted.width,
+      height: Math.max(SIDE, 0.75 * fitted.width),
       view: { stroke: theme.frame },
       data: { values },
       mark: { type: 'point', filled: true, size: 11, opacity: 0.75, aria: false },
       encoding: { x: position('x'), y: position('y'), color, shape },
     };
   });
-  return figure(caption, panels, columns, { scale: { shape: 'shared' } });
+  return figure(caption, panels, fitted.columns, { scale: { shape: 'shared' } });
 }

@@ -12,8 +12,8 @@ export interface Caption {
   readonly notes: readonly string[];
   /** Light unless given. */
   readonly theme?: ThemeName;
-  /** The page round the figure shows the title and the notes, so the figure does not. */
-  readonly onPage?: boolean;
+  /** For a figure on a web page: the room that its panels fill. The page shows the title and the notes itself. */
+  readonly pageWidth?: number;
 }
 
 export const SHAPES = [
@@ -104,6 +104,14 @@ export function seriesChannel(names: readonly string[], range: readonly unknown[
   };
 }
 
+/** On a page, a legend takes as few rows as its names allow. */
+export function legendFor({ pageWidth }: Caption, names: readonly string[]): object {
+  if (!pageWidth) return {};
+  const entryPx = 26 + Math.min(LONGEST_LABEL_PX, 5.5 * Math.max(...names.map((name) => name.length)));
+  const rows = Math.ceil(names.length / Math.max(1, Math.floor((pageWidth - MARGIN_PX) / entryPx)));
+  return { columns: Math.ceil(names.length / rows), columnPadding: 14 };
+}
+
 /** The first line that is not empty is the title, and the next the subtitle. */
 export function panelTitle(...lines: string[]) {
   const [text, subtitle] = lines.filter(Boolean).map(plain);
@@ -128,16 +136,32 @@ function wrap(note: string): string[] {
   return lines ?? [];
 }
 
+/** Beside each panel, for its axis and the gap to the next. */
+const MARGIN_PX = 62;
+
+/** On a page, as many of `count` panels to a row as fit at `width`, widened to fill it. Otherwise as given. */
+export function fit(
+  { pageWidth }: Caption,
+  count: number,
+  natural: { width: number; columns: number },
+  margin = MARGIN_PX,
+) {
+  if (!pageWidth) return natural;
+  const most = Math.min(count, Math.max(1, Math.floor(pageWidth / (natural.width + margin))));
+  const columns = Math.ceil(count / Math.ceil(count / most));
+  return { columns, width: Math.max(natural.width, Math.min(3 * natural.width, pageWidth / columns - margin)) };
+}
+
 /** Says what a mark is, to a pointer and to a screen reader. The rows hold that text in `tip`. */
 export const TIP = { tooltip: { field: 'tip' }, description: { field: 'tip' } };
 
 export function figure(caption: Caption, panels: Panel[], columns: number, resolve?: object): Chart {
-  const { title, notes, onPage } = caption;
+  const { title, notes, pageWidth } = caption;
   const subtitle = notes.map(plain).flatMap(wrap);
   return {
     $schema: 'https://vega.github.io/schema/vega-lite/v6.json',
     description: plain(`${title}: ${notes.join(' ')}`),
-    title: onPage ? undefined : { text: plain(title), subtitle, anchor: 'start', fontSize: 13, offset: 12 },
+    title: pageWidth ? undefined : { text: plain(title), subtitle, anchor: 'start', fontSize: 13, offset: 12 },
     concat: panels,
     columns,
     resolve,

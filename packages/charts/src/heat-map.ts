@@ -1,4 +1,4 @@
-import { categoryAxis, figure, labelAngleFor, panelTitle, TIP, type Caption, type Chart } from './figure.js';
+import { categoryAxis, figure, fit, labelAngleFor, panelTitle, TIP, type Caption, type Chart } from './figure.js';
 import { axisTitle, metricTitle } from './labels.js';
 import { groupsOn, panelsOf, type Layout } from './layout.js';
 import { shortfallOf, tipOf, type SummarizedCell } from './metric-chart.js';
@@ -6,6 +6,7 @@ import { metricText } from './metric-scale.js';
 import { themeOf, THEMES } from './themes.js';
 
 const STEP = { x: 46, y: 32 };
+const AXIS_AND_LEGEND_PX = 170;
 
 /** Mean metrics over two axes: Figure 12 of Huang et al. Those among `times` are coloured on a logarithmic scale. */
 export function heatMap(
@@ -19,6 +20,9 @@ export function heatMap(
   const [columns, rows] = [layout.x, layout.y].map((axis) => groupsOn(cells, [axis]));
   const panels = panelsOf(cells, layout);
   const y = categoryAxis('y', rows.ticks, axisTitle(layout.y));
+
+  const natural = { width: STEP.x * columns.ticks.length, columns: panels.length > 1 ? Math.min(3, panels.length) : 2 };
+  const fitted = fit(caption, panels.length * metrics.length, natural, AXIS_AND_LEGEND_PX);
 
   const views = metrics.flatMap((metric) => {
     const isTime = times.includes(metric);
@@ -53,7 +57,7 @@ export function heatMap(
     };
     return panels.map((panel) => ({
       title: panelTitle(panel.title),
-      width: STEP.x * columns.ticks.length,
+      width: fitted.width,
       height: STEP.y * rows.ticks.length,
       data: { values: panel.cells.map(rowFor) },
       encoding: {
@@ -71,7 +75,7 @@ export function heatMap(
       ],
     }));
   });
-  return figure(caption, views, panels.length > 1 ? Math.min(3, panels.length) : 2, {
+  return figure(caption, views, fitted.columns, {
     scale: { color: metrics.length > 1 ? 'independent' : 'shared' },
   });
 }

@@ -53,6 +53,10 @@ export function isSurface(cells: readonly Placed[], axes: readonly string[]): bo
   );
 }
 
+/** Three numbers or more along the horizontal axis are read best as lines. */
+export const isSweep = (cells: readonly Placed[], { x }: Layout) =>
+  x !== undefined && isNumeric(cells, x) && countOn(cells, [x]) >= 3;
+
 /** The distinct combinations of `axes`, in the study's order or by number, and each cell's place among them. */
 export function groupsOn(cells: readonly Placed[], axes: readonly string[]) {
   const firsts = [...new Map(cells.map((cell) => [keyOn(cell, axes), cell])).values()];
@@ -113,6 +117,41 @@ export function arrange(
   limit(cells, series, MOST_SERIES, 'colours');
   limit(cells, panels, MOST_PANELS, 'panels');
   return { x, y, series, panels };
+}
+
+/** As `arrange`, but where there are more than `mostPanels`, it holds axes at their first value until the rest fit. */
+export function arrangePart<Cell extends Placed>(
+  cells: readonly Cell[],
+  axes: readonly string[],
+  chart: Parameters<typeof arrange>[2],
+  choices: LayoutChoices,
+  mostPanels: number,
+): { cells: readonly Cell[]; layout: Layout; held: AxisValues } {
+  const taken = [choices.x ?? [], choices.y ?? [], choices.series ?? []].flat();
+  const free = freeAxes(cells, axes, taken);
+  const needed = [choices.x, choices.y].slice(0, chart.positions).filter((axis) => !axis).length;
+  let spare = free.length > needed ? free : [];
+  try {
+    const layout = arrange(cells, axes, chart, choices);
+    if (countOn(cells, layout.panels) <= mostPanels) return { cells, layout, held: {} };
+    spare = [...layout.panels];
+  } catch (error) {
+    if (spare.length === 0) throw error;
+  }
+  const merit = (axis: string) => (isCondition(axis) ? 0 : countOn(cells, [axis]));
+  const axis = spare.reduce((a, b) => (merit(b) > merit(a) ? b : a));
+  const first = cells.find(({ settings }) => settings[axis] !== undefined)!;
+  const kept = cells.filter(
+    (cell) => cell.settings[axis] === undefined || keyOn(cell, [axis]) === keyOn(first, [axis]),
+  );
+  const part = arrangePart(
+    kept,
+    axes.filter((other) => other !== axis),
+    chart,
+    choices,
+    mostPanels,
+  );
+  return { ...part, held: { [axis]: first.settings[axis], ...part.held } };
 }
 
 /** The cells of each panel. */

@@ -2,7 +2,9 @@ import {
   categories,
   categoryAxis,
   figure,
+  fit,
   labelAngleFor,
+  legendFor,
   panelTitle,
   plain,
   seriesChannel,
@@ -91,11 +93,18 @@ export function metricChart(
   const series = groupsOn(cells, layout.series);
   const panels = panelsOf(cells, layout);
   const step = mark === 'bars' ? 9 * series.labels.length + 12 : 3 * series.labels.length + 16;
-  const width = Math.max(190, step * positions.ticks.length);
+  const least = Math.max(caption.pageWidth ? 160 : 190, step * positions.ticks.length);
+  // With several of both, each metric has a row.
+  const isGrid = panels.length > 1 && metrics.length > 1;
+  const { width, columns } = fit(caption, isGrid ? panels.length : panels.length * metrics.length, {
+    width: least,
+    columns: isGrid ? panels.length : Math.max(1, Math.floor(PAGE_WIDTH / least)),
+  });
 
   const placement = placementOf(mark, positions.ticks, layout.x ? axisTitle(layout.x) : '', series.labels, width);
-  const color = seriesChannel(series.labels, theme.colours);
-  const shape = seriesChannel(series.labels, SHAPES);
+  const legend = legendFor(caption, series.labels);
+  const color = seriesChannel(series.labels, theme.colours, legend);
+  const shape = seriesChannel(series.labels, SHAPES, legend);
   const errorBars = (colour: object) => ({
     transform: [{ filter: 'datum.low !== null' }],
     mark: { type: 'rule', color: theme.ink, strokeWidth: 0.9 },
@@ -156,8 +165,5 @@ export function metricChart(
       layer: [...marksFrom(floor), shortfalls],
     }));
   });
-  // With several of both, each metric has a row.
-  const fitting = Math.max(1, Math.floor(PAGE_WIDTH / width));
-  const columns = panels.length > 1 && metrics.length > 1 ? panels.length : fitting;
   return figure(caption, views, columns, { scale: { shape: 'shared' } });
 }

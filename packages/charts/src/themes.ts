@@ -6,6 +6,8 @@ export interface Theme {
   readonly grid: string;
   /** Of series. The last is the ink's own, and is kept for unknown transmitters where there are any. */
   readonly colours: readonly string[];
+  /** Takes the place of the last colour in a series of transmitters. */
+  readonly spare: string;
   /** From no share to the whole. */
   readonly shares: readonly string[];
 }
@@ -19,6 +21,7 @@ export const THEMES = {
     grid: '#e6e6e6',
     // Okabe and Ito's palette, which readers with any common colour blindness can tell apart. Its yellow is darkened.
     colours: ['#0072b2', '#e69f00', '#009e73', '#d55e00', '#cc79a7', '#56b4e9', '#bfb000', '#000000'],
+    spare: '#882255',
     shares: ['#f0f6fc', '#6baed6', '#08306b'],
   },
   dark: {
@@ -29,6 +32,7 @@ export const THEMES = {
     grid: '#2a313b',
     // The same hues, lightened.
     colours: ['#3d94dd', '#f0ad1f', '#1fb98c', '#ee7430', '#dd8fba', '#9bd7fa', '#f0e442', '#ffffff'],
+    spare: '#a98bff',
     shares: ['#1c2a3b', '#2f6fad', '#b5dcff'],
   },
 } satisfies Record<string, Theme>;

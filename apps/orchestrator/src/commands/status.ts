@@ -12,7 +12,7 @@ import {
 import { withDatabase } from '../connection.js';
 import { alignColumns, note, plural, print, printable, printJson } from '../output.js';
 import { poll } from '../poll.js';
-import { progressOf } from '../progress.js';
+import { progressOf, stateOf } from '../progress.js';
 import { unservedQueues } from '../unserved.js';
 
 const WATCH_EVERY_MS = 1000;
@@ -21,11 +21,10 @@ const CLEAR_SCREEN = '\x1b[H\x1b[J';
 
 async function statusOf(db: Database, study: Study, active: boolean, unserved: string[] = []) {
   const { tasks, runs, trainings } = progressOf(await countTasks(db, study.id));
-  const unfinished = active ? 'running' : study.mode === 'cancelled' ? 'cancelled' : 'paused';
-  const finished = tasks.succeeded === tasks.planned ? 'finished' : 'finished with failures';
   const { name, revision, priority, simulated, submittedAt } = study;
-  const state = tasks.finished < tasks.planned ? unfinished : finished;
-  const failures = tasks.finished > tasks.succeeded ? await listFailures(db, study.id) : [];
+  const [unfinished, failed] = [tasks.planned - tasks.finished, tasks.finished - tasks.succeeded];
+  const state = stateOf(study, { active, unfinished, failed });
+  const failures = failed > 0 ? await listFailures(db, study.id) : [];
   return { name, revision, state, priority, simulated, submittedAt, runs, trainings, failures, unserved };
 }
 

@@ -1,4 +1,4 @@
-import { heatMap, isNumeric, isSurface, metricChart, type MetricChartOptions } from '@radioprint/charts';
+import { heatMap, isSurface, isSweep, metricChart, type MetricChartOptions } from '@radioprint/charts';
 import { InputError } from '@radioprint/core';
 import { isTimeMetric } from '@radioprint/study';
 import { chooseMetrics } from '../report/aggregate.js';
@@ -58,7 +58,5 @@ export function suitableKind(request: FigureRequest): FigureKind {
   const { report, cells, options } = request;
   if (options.y !== undefined) return 'heatmap';
   if (!options.series && !options.error && isSurface(cells, report.axes)) return 'heatmap';
-  const { x } = layoutOf(request, cells, { positions: 1, series: true });
-  const isSweep = x && isNumeric(cells, x) && new Set(cells.map((cell) => cell.settings[x])).size >= 3;
-  return isSweep ? 'lines' : 'bars';
+  return isSweep(cells, layoutOf(request, cells, { positions: 1, series: true })) ? 'lines' : 'bars';
 }

@@ -82,17 +82,19 @@ export async function withNetwork<Result>(db: Database, run: StoredRun, use: (ne
   }
 }
 
+export type TestScores = Detections & { bursts: Int32Array; truth: Int32Array };
+
 /** Of the test bursts, in the split's order. Scores that were not kept are computed again from the weights. */
-export async function testScores(db: Database, run: StoredRun): Promise<Detections & { truth: Int32Array }> {
+export async function testScores(db: Database, run: StoredRun): Promise<TestScores> {
   const kept = await readRole(db, run.evaluation, 'scores');
   if (kept) {
-    const { truth, decision, identity, score } = decodeSafetensors(kept).tensors;
-    const [labels, identities] = [decision.data, identity.data] as Int32Array[];
-    return { truth: truth.data as Int32Array, labels, identities, scores: score.data as Float64Array };
+    const { burst, truth, decision, identity, score } = decodeSafetensors(kept).tensors;
+    const [bursts, labels, identities] = [burst.data, decision.data, identity.data] as Int32Array[];
+    return { bursts, truth: truth.data as Int32Array, labels, identities, scores: score.data as Float64Array };
   }
   const authenticator = decodeAuthenticator((await readRole(db, run.evaluation, 'detector'))!);
   return withNetwork(db, run, async (network) => {
     const { bursts, labels: truth } = network.split.test;
-    return { truth, ...authenticate(authenticator, await network.embed(bursts)) };
+    return { bursts, truth, ...authenticate(authenticator, await network.embed(bursts)) };
   });
 }

@@ -7,6 +7,7 @@ import {
   type Missing,
 } from '@radioprint/charts';
 import { InputError, Random } from '@radioprint/core';
+import type { Database, StoredRun } from '@radioprint/store';
 import { captionOf, requireResults, type Figure, type FigureRequest } from './figure.js';
 import {
   byNetwork,
@@ -38,6 +39,18 @@ export function balancedSample(labels: Int32Array, count: number, random: Random
   return random.shuffle(Int32Array.from(chosen, ({ row }) => row));
 }
 
+/** A t-SNE map of `count` test bursts. `rows` says which of the test they are, and `truth` labels the whole test. */
+export function mapFeatures(db: Database, run: StoredRun, count: number) {
+  const { recipe, repeat } = specOf(run);
+  const random = new Random([recipe.seed, repeat, 'tsne']);
+  return withNetwork(db, run, async (trained) => {
+    const { bursts, labels } = trained.split.test;
+    const rows = balancedSample(labels, count, random.derive('sample'));
+    const { features } = await trained.embed(rows.map((row) => bursts[row]));
+    return { rows, truth: labels, points: tsne(features, random.derive('map')) };
+  });
+}
+
 /** One map of a network's features, coloured by truth and then by each detector's decisions. */
 async function viewsOf({ db, report }: FigureRequest, runs: Run[], network: string, count: number) {
   const titled = (colouring: string) => (network ? `${colouring} (${network})` : colouring);
@@ -46,13 +59,7 @@ async function viewsOf({ db, report }: FigureRequest, runs: Run[], network: stri
   const finished = runs.find((run) => run.status === 'succeeded');
   if (!finished) return [missingRun(titled('Truth'), runs[0]), ...runs.map((run) => missingRun(titleOf(run), run))];
 
-  const random = new Random([specOf(finished).recipe.seed, finished.repeat, 'tsne']);
-  const { rows, truth, points } = await withNetwork(db, finished, async (trained) => {
-    const { bursts, labels } = trained.split.test;
-    const rows = balancedSample(labels, count, random.derive('sample'));
-    const { features } = await trained.embed(rows.map((row) => bursts[row]));
-    return { rows, truth: labels, points: tsne(features, random.derive('map')) };
-  });
+  const { rows, truth, points } = await mapFeatures(db, finished, count);
   const view = (title: string, labels: Int32Array) => ({
     title,
     authorized: finished.authorized,

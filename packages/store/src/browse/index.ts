@@ -1,1 +1,10 @@
-export {};
+export { listArtifacts, listAxisValues, listCellValues, listMeasuredMetrics, pageOfRuns } from './grid.js';
+export {
+  countBusySlots,
+  countOpenWork,
+  detachedStudyIds,
+  pageOfStudies,
+  type ListedStudy,
+  type OpenWork,
+} from './progress.js';
+export { listStoredDatasets, type StoredDataset } from './stored-datasets.js';

@@ -1,0 +1,28 @@
+import type { Database } from '../database.js';
+
+export interface StoredDataset {
+  hash: string;
+  bytes: number;
+  storedAt: Date;
+  /** These two are null unless it was imported. */
+  name: string | null;
+  summary: object | null;
+  /** Otherwise, how a study that uses it asked for it. */
+  settings: Record<string, unknown> | null;
+}
+
+/** The imported datasets by name, and then the others that studies use, newest first. */
+export function listStoredDatasets(db: Database): Promise<StoredDataset[]> {
+  // Steps through the index from one hash to the next, without reading the tasks between.
+  return db.prisma.$queryRaw`
+    WITH RECURSIVE used (hash) AS (
+      SELECT min(dataset_hash) FROM task
+      UNION ALL
+      SELECT (SELECT min(dataset_hash) FROM task WHERE dataset_hash > hash) FROM used WHERE hash IS NOT NULL)
+    SELECT hash, bytes::float8, coalesce(dataset.created_at, artifact.created_at) AS "storedAt", name, summary,
+      CASE WHEN name IS NULL THEN (
+        SELECT settings -> 'dataset' FROM task JOIN run ON task_key = key
+          JOIN cell ON cell.study_id = run.study_id AND position = cell_position
+        WHERE dataset_hash = hash LIMIT 1) END AS settings
+    FROM used FULL JOIN dataset USING (hash) JOIN artifact USING (hash) ORDER BY name, "storedAt" DESC, hash`;
+}
