@@ -12,7 +12,7 @@ import {
   type TrainResult,
 } from '@radioprint/models';
 import { openLsh } from '@radioprint/openset';
-import { trainingRecipe, type RunSettings, type Split } from '@radioprint/study';
+import { trainingRecipe, type LabelledBursts, type RunSettings, type Split } from '@radioprint/study';
 import { fitAuthenticator, type Authenticator } from './authenticator.js';
 import { embedFromDataset } from './embed.js';
 import { trainExtractor, trainingData, trainingOptions } from './train.js';
@@ -39,6 +39,16 @@ export interface Adaptation extends Deployment {
 }
 
 const secondsSince = (start: number) => (performance.now() - start) / 1000;
+const isIncremental = ({ adaptation = 'incremental' }: RunSettings) => adaptation === 'incremental';
+/** Disc has one output for all transmitters, which any change replaces. */
+const keepsOutputs = (settings: RunSettings) => isIncremental(settings) && settings.loss.kind !== 'disc';
+
+const NO_BURSTS: LabelledBursts = { bursts: new Int32Array(), labels: new Int32Array() };
+
+const fromLabel = (first: number, { bursts, labels }: LabelledBursts): LabelledBursts => ({
+  bursts: bursts.filter((_, row) => labels[row] >= first),
+  labels: labels.filter((label) => label >= first),
+});
 
 async function changeIndex({ engine, dataset, settings, split }: Change, before: Deployment): Promise<Adaptation> {
   const { detector } = before.authenticator;
@@ -53,11 +63,11 @@ async function changeIndex({ engine, dataset, settings, split }: Change, before:
   const start = performance.now();
   revoked.forEach(() => index.revoke(0));
   const kept = authorized.length - added.length;
-  const rows = [...train.labels.keys()].filter((row) => train.labels[row] >= kept);
-  if (rows.length > 0) {
-    const { features } = await embed(Int32Array.from(rows, (row) => train.bursts[row]));
-    const places = Map.groupBy(rows.keys(), (place) => train.labels[rows[place]] - kept);
-    added.forEach((_, newcomer) => index.enrol(selectRows(features, places.get(newcomer)!)));
+  if (added.length > 0) {
+    const { bursts, labels } = fromLabel(kept, train);
+    const { features } = await embed(bursts);
+    const rows = Map.groupBy(labels.keys(), (row) => labels[row] - kept);
+    added.forEach((_, newcomer) => index.enrol(selectRows(features, rows.get(newcomer)!)));
   }
   const seconds = secondsSince(start);
   return { seconds, model, authenticator: { authorized, detector: index.fitted() } };
@@ -67,17 +77,16 @@ async function changeIndex({ engine, dataset, settings, split }: Change, before:
 async function changeNetwork(change: Change, model: Model): Promise<Model | undefined> {
   const { engine, dataset, settings, repeat, split, control } = change;
   const { authorized, added = [], revoked = [] } = split;
-  const { adaptation = 'incremental' } = settings;
   const recipe = trainingRecipe(settings);
   const unlessDiverged = (result: TrainResult) => (result.diverged ? undefined : result.model);
-  if (adaptation === 'retrain') {
+  if (settings.adaptation === 'retrain') {
     return unlessDiverged(
       await trainExtractor(engine, dataset, { ...split, before: undefined }, recipe, repeat, control),
     );
   }
 
   const options = { ...control, ...trainingOptions(recipe, repeat, 'adaptation') };
-  if (adaptation === 'head' || recipe.loss.kind === 'disc') {
+  if (!keepsOutputs(settings)) {
     const data = trainingData(dataset, split, recipe);
     return unlessDiverged(await retrainHead(engine, model, authorized.length, data, options));
   }
@@ -90,7 +99,7 @@ async function changeNetwork(change: Change, model: Model): Promise<Model | unde
   return unlessDiverged(await addOutputs(engine, masked, added.length, data, options));
 }
 
-async function refit({ engine, dataset, settings, split }: Change, model: Model): Promise<Authenticator> {
+async function refit({ engine, dataset, settings }: Change, model: Model, split: Split): Promise<Authenticator> {
   const embed = (bursts: Int32Array) => embedFromDataset(engine, model, dataset, bursts, settings.input);
   return fitAuthenticator(engine, model, settings.detector, split, {
     train: await embed(split.train.bursts),
@@ -99,22 +108,29 @@ async function refit({ engine, dataset, settings, split }: Change, model: Model)
   });
 }
 
-/** Masking leaves the other outputs, and so their bounds, as they were. */
-function withoutRevoked({ authorized, revoked = [] }: Split, { detector }: Authenticator): Authenticator | undefined {
-  if (detector.kind !== 'head' || detector.thresholds) return undefined;
-  return { authorized, detector: { ...detector, bounds: detector.bounds.slice(revoked.length) } };
+/** It is timed, so it embeds only the bursts that the detector reads. */
+async function changeDetector(change: Change, model: Model, { detector }: Authenticator): Promise<Authenticator> {
+  const { split } = change;
+  if (detector.kind !== 'head') return refit(change, model, split);
+  if (detector.thresholds) return refit(change, model, { ...split, outliers: NO_BURSTS });
+
+  // Outputs that were not trained again keep their bounds, and DClass's bounds are fixed.
+  const { authorized, revoked = [] } = split;
+  const kept = keepsOutputs(change.settings) ? detector.bounds.slice(revoked.length) : [];
+  if (kept.length === authorized.length) return { authorized, detector: { ...detector, bounds: kept } };
+  const train = model.spec.loss.kind === 'dclass' ? NO_BURSTS : fromLabel(kept.length, split.train);
+  const fitted = await refit(change, model, { ...split, train, outliers: NO_BURSTS, validation: NO_BURSTS });
+  const { bounds } = fitted.detector as typeof detector;
+  return { authorized, detector: { ...detector, bounds: [...kept, ...bounds.slice(kept.length)] } };
 }
 
 /** Brings a deployment from `split.before` to `split`, in the way that the settings ask. Nothing if a training diverged. */
 export async function adapt(change: Change, before: Deployment): Promise<Adaptation | undefined> {
-  const { settings, split } = change;
-  const isIncremental = (settings.adaptation ?? 'incremental') === 'incremental';
-  if (isIncremental && settings.detector.kind === 'lsh') return changeIndex(change, before);
+  const { settings } = change;
+  if (isIncremental(settings) && settings.detector.kind === 'lsh') return changeIndex(change, before);
   const start = performance.now();
   const model = await changeNetwork(change, before.model);
   if (!model) return undefined;
-  const isOnlyMasked = model.weights === before.model.weights;
-  const authenticator =
-    (isOnlyMasked ? withoutRevoked(split, before.authenticator) : undefined) ?? (await refit(change, model));
+  const authenticator = await changeDetector(change, model, before.authenticator);
   return { model, authenticator, seconds: secondsSince(start) };
 }
