@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { detect, detectorSchema, fitDetector, openSetMetrics } from '../index.js';
+import { createMatrix, selectRows } from '@radioprint/core';
+import { detect, detectorSchema, fitDetector, openLsh, openSetMetrics } from '../index.js';
 import { clusters } from '../testing/data.js';
 
 const tested = clusters(2, [100, 100, 100, 100], 3);
@@ -45,4 +46,17 @@ test('an empty bucket rejects, with the worst score', () => {
   const { labels, identities, scores } = detect(fit({ tables: 1, bits: 30 }), tested);
   expect(new Set([...labels.subarray(300), ...identities.subarray(300)])).toEqual(new Set([3]));
   expect(Math.min(...scores.subarray(300))).toBe(Math.max(...scores));
+});
+
+test('an enrolment leaves out unusable fingerprints, and a newcomer with no others keeps its label', () => {
+  const all = clusters(1, [200, 200, 200, 200]);
+  const newcomer = selectRows(all.features, [...all.labels.keys()].slice(600));
+  newcomer.data.fill(0, 0, newcomer.cols);
+  const index = openLsh(fit({ bits: 0 }));
+  index.enrol(createMatrix(2, newcomer.cols));
+  index.enrol(newcomer);
+  const fitted = index.fitted();
+  expect(fitted.warnings).toEqual([expect.stringMatching(/left out/)]);
+  const { labels } = detect(fitted, { features: newcomer, logits: createMatrix(200, 5) });
+  expect([...labels]).toEqual([5, ...new Array(199).fill(4)]);
 });
