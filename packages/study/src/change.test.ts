@@ -63,7 +63,32 @@ test('transmitters can be named', () => {
   expect(planOf(...named).splits[0]).toMatchObject({ authorized: ['tx0', 'tx2', 'tx9'], revoked: ['tx1'] });
 });
 
+test.each(['all', '{names: [tx0, tx1, tx2, tx3, tx4]}'])(
+  'a count of revoked transmitters is drawn in each repeat when the authorized are %s',
+  (authorized) => {
+    const roles = [`split.authorized=${authorized}`, 'split.knownOutliers={names: [tx15]}', 'split.unknown=0'];
+    const plan = (revoked) => planOf(...roles, 'repeats=8', `split.revoked=${revoked}`);
+    expect(new Set(plan(1).splits.map(({ revoked }) => revoked[0])).size).toBeGreaterThan(2);
+    expect(keysOf(plan(2), 'train')).toEqual(keysOf(plan(1), 'train'));
+  },
+);
+
+test('nobody need be left over when nobody is added', () => {
+  const split = { authorized: { names: index.transmitters.values }, revoked: 1, by: 'random', train: 0.6 };
+  expect(drawSplit(index, { ...split, added: 0 }, 1, 0).added).toEqual([]);
+  expect(() => drawSplit(index, { ...split, added: 1 }, 1, 0)).toThrow('Use 0 or fewer.');
+});
+
+test('Disc and DClass refuse known outliers that have no training bursts', () => {
+  const late = datasetIndex(16, 10, { day: (name, burst) => (name === 'tx0' ? 1 : burst % 2) });
+  const split = ['split.knownOutliers={names: [tx0]}', 'split.by=day', 'split.trainOn=[0]'];
+  const plan = (loss) => planStudy(gridOf(...split, `loss=${loss}`), () => ({ hash: 'a', index: late }));
+  for (const loss of ['disc', 'dclass']) expect(() => plan(loss)).toThrow('they have no training bursts');
+  expect(plan('ova').runs).toHaveLength(2);
+});
+
 test.each([
+  [['split.revoked={names: [tx1]}', 'repeats=10'], 'each repeat draws its own authorized transmitters'],
   [['split.added=7'], 'split.added is 7, but there are 16 transmitters, of which 6 have no other part'],
   [['split.revoked=3'], 'split.revoked leaves 1 of the 4'],
   [['split.revoked={names: [tx99]}'], 'not among the authorized transmitters'],

@@ -6,6 +6,9 @@ import type { SplitSettings } from './split-settings.js';
 
 export const changesSet = ({ added, revoked }: SplitSettings): boolean => added !== undefined || revoked !== undefined;
 
+/** With nothing to reject in training, these would accept every burst. */
+export const needsOutliers = ({ kind }: CellSettings['loss']): boolean => kind === 'disc' || kind === 'dclass';
+
 /** These detectors read features alone. */
 const FOR_DISC = ['head', 'lsh', 'knn', 'mahalanobis', 'pareto'];
 
@@ -23,7 +26,7 @@ export function checkCombination({ split, loss, detector, adaptation }: CellSett
   if (hasBlocks && detector.kind === 'ova' && detector.mode === 'joint') {
     throw new InputError(`The loss ${loss.kind} takes no joint one-vs-all head. Use the detector head.`);
   }
-  if ((loss.kind === 'disc' || loss.kind === 'dclass') && !split.knownOutliers) {
+  if (needsOutliers(loss) && !split.knownOutliers) {
     throw new InputError(`The loss ${loss.kind} learns from known outliers. Set split.knownOutliers to 1 or more.`);
   }
   if (adaptation && !changesSet(split)) {

@@ -1,7 +1,7 @@
 import { InputError } from '@radioprint/core';
 import { GROUP_COLUMN, type DatasetIndex } from '@radioprint/datasets';
 import { checkNetworkFits, learnsOutliers } from '@radioprint/models';
-import { changesSet } from './change.js';
+import { changesSet, needsOutliers } from './change.js';
 import { axisValues, checkGridSize, type Cell, type Grid } from './grid.js';
 import { heldOutShare } from './held-out.js';
 import { COMPUTATION_VERSION, keyOf } from './keys.js';
@@ -186,6 +186,12 @@ export function planStudy(grid: Grid, datasetOf: (settings: DatasetSettings) => 
 
     tasksByRepeat.forEach((tasks, repeat) => {
       const { recipe, split } = planRepeat(repeat);
+      if (split.outliers === 0 && needsOutliers(settings.loss)) {
+        throw new InputError(
+          `The loss ${settings.loss.kind} learns from known outliers, but split by ${settings.split.by}, they have no ` +
+            `training bursts in repeat ${repeat}. Name others in split.knownOutliers, or change split.by or split.trainOn.`,
+        );
+      }
       splits.getOrInsertComputed(split.key, () => ({ key: split.key, ...split.roles }));
       const addTask = (spec: TaskSpec, key: string, inputKey?: string) => {
         if (taskKeys.has(key)) return;

@@ -22,18 +22,30 @@ export function rolesBefore({ added = [], revoked = [], authorized, ...others }:
   return { authorized: [...revoked, ...authorized.slice(0, authorized.length - added.length)], ...others };
 }
 
-function revokeFrom(authorized: string[], request: NonNullable<SplitSettings['revoked']>): string[] {
-  if (typeof request === 'object') {
-    checkNames('split.revoked', request.names, authorized, 'the authorized transmitters');
-    return authorized.filter((name) => request.names.includes(name));
+/** A count is drawn, like an authorized set: it takes the start of `permutation`. */
+function revokeFrom(authorized: string[], { revoked: request, ...split }: SplitSettings, permutation: string[]) {
+  if (request === undefined) return { revoked: [], kept: authorized };
+  if (typeof request === 'number') {
+    const members = new Set(authorized);
+    // Every count then starts from the same labels, and so from the same training.
+    const drawn = permutation.filter((name) => members.has(name));
+    return { revoked: drawn.slice(0, request), kept: drawn.slice(request) };
   }
-  return authorized.slice(0, request);
+  const undrawn = request.names.find((name) => !authorized.includes(name) && permutation.includes(name));
+  if (undrawn !== undefined && typeof split.authorized === 'number') {
+    throw new InputError(
+      `split.revoked names "${undrawn}", but each repeat draws its own authorized transmitters, and one is without it. ` +
+        'Name those in split.authorized too, or give split.revoked as a count.',
+    );
+  }
+  checkNames('split.revoked', request.names, authorized, 'the authorized transmitters');
+  const isRevoked = (name: string) => request.names.includes(name);
+  return { revoked: authorized.filter(isRevoked), kept: authorized.filter((name) => !isRevoked(name)) };
 }
 
-function changed({ added, ...roles }: Roles & { added: string[] }, split: SplitSettings): Roles {
+function changed({ added, ...roles }: Roles & { added: string[] }, split: SplitSettings, permutation: string[]): Roles {
   if (!changesSet(split)) return roles;
-  const revoked = revokeFrom(roles.authorized, split.revoked ?? 0);
-  const kept = roles.authorized.filter((name) => !revoked.includes(name));
+  const { revoked, kept } = revokeFrom(roles.authorized, split, permutation);
   if (kept.length === 0 || kept.length + added.length < 2) {
     throw new InputError(
       `split.revoked leaves ${kept.length} of the ${roles.authorized.length} authorized transmitters. ` +
@@ -90,7 +102,8 @@ export function drawRoles(transmitters: readonly string[], split: SplitSettings,
     validationUnknowns: [],
     added: [],
   };
-  const free = new Set(new Random([seed, repeat, 'authorized']).shuffle([...pool]));
+  const permutation = new Random([seed, repeat, 'authorized']).shuffle([...pool]);
+  const free = new Set(permutation);
   const assign = (role: Role, names: readonly string[]) => {
     for (const name of names) {
       if (!free.delete(name)) throw new InputError(`split gives "${name}" two parts. Remove it from split.${role}.`);
@@ -109,13 +122,14 @@ export function drawRoles(transmitters: readonly string[], split: SplitSettings,
   }
   for (const role of order) {
     const count = requests[role];
-    if (typeof count !== 'number') continue;
+    if (typeof count !== 'number' || count === 0) continue;
     const isFromStart = role === 'authorized' || role === 'added';
     const spare = isFromStart && requests.unknown === undefined ? 1 : 0;
     if (count + spare > free.size) {
       const left = free.size < pool.length ? `, of which ${free.size} have no other part` : '';
       const all = role === 'authorized' ? ', or "all"' : '';
-      const fix = spare ? `${free.size - 1} or fewer, which leaves one unknown${all}` : `${free.size} or fewer`;
+      const fix =
+        spare && free.size > 0 ? `${free.size - 1} or fewer, which leaves one unknown${all}` : `${free.size} or fewer`;
       throw new InputError(`split.${role} is ${count}, but there are ${pool.length} transmitters${left}. Use ${fix}.`);
     }
     assign(role, isFromStart ? [...free].slice(0, count) : [...free].slice(free.size - count));
@@ -128,5 +142,5 @@ export function drawRoles(transmitters: readonly string[], split: SplitSettings,
       `split.authorized leaves ${roles.authorized.length} transmitters, and a network needs at least 2.`,
     );
   }
-  return changed(roles, split);
+  return changed(roles, split, permutation);
 }
