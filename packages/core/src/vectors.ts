@@ -19,7 +19,8 @@ export function unitVector(vector: Float32Array): Float32Array {
   let energy = 0;
   for (let i = 0; i < vector.length; i++) energy += vector[i] * vector[i];
   const length = Math.sqrt(energy);
-  const unit = new Float32Array(vector.length);
+  // A copy is quicker to come by than zeros.
+  const unit = vector.slice();
   for (let i = 0; i < vector.length; i++) unit[i] = vector[i] / length;
   return unit;
 }

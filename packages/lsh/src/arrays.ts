@@ -20,3 +20,6 @@ export function sampleRows(rows: number, most: number, random: Random): Int32Arr
   }
   return Int32Array.from(chosen).sort();
 }
+
+export const times = <Item>(length: number, item: (index: number) => Item): Item[] =>
+  Array.from({ length }, (_, index) => item(index));

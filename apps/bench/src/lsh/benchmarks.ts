@@ -3,6 +3,7 @@ import { rowOf, type Matrix } from '@radioprint/core';
 import { ExactIndex, LshIndex, type VectorIndex } from '@radioprint/lsh';
 import { cpuTimed, interleave, versus, type Benchmark, type Measurement } from '../benchmark.js';
 import { withFolder } from '../folder.js';
+import { timeEnrolment } from './enrolment.js';
 import { buildUsearch, createUsearch, THREADS } from './usearch.js';
 import { embeddedCsi30, simulated, type Workload } from './workloads.js';
 
@@ -125,5 +126,6 @@ export const LSH_BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   'lsh-add': () => worseShape(compareAdds, 0),
   'lsh-512': () => compareQueries(simulated(1000, 100, 512, 500)),
   'lsh-million': () => compareQueries(simulated(1000, 1000, 64, 500)),
+  'lsh-long': timeEnrolment,
   'lsh-real': async () => compareQueries(await embeddedCsi30(2000)),
 };

@@ -24,8 +24,14 @@ function scaleRows(matrix: Matrix): Matrix {
 }
 
 /** Standard normal centres plus noise. The order is random, since a graph built a cluster at a time loses recall. */
-export function simulated(transmitters: number, each: number, dimensions: number, queries: number): Workload {
-  const random = new Random(['lsh benchmark', transmitters, each, dimensions]);
+export function simulated(
+  transmitters: number,
+  each: number,
+  dimensions: number,
+  queries: number,
+  ...seed: number[]
+): Workload {
+  const random = new Random(['lsh benchmark', transmitters, each, dimensions, ...seed]);
   const centres = createMatrix(transmitters, dimensions);
   centres.data.set(centres.data.map(() => random.normal()));
   const draw = (count: number) => {

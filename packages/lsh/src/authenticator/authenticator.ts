@@ -1,16 +1,4 @@
-import {
-  conformalThreshold,
-  createMatrix,
-  InputError,
-  matrixFromRows,
-  quantile,
-  Random,
-  rowOf,
-  stackMatrices,
-  unitVector,
-  type Matrix,
-} from '@radioprint/core';
-import { sampleRows } from '../arrays.js';
+import { conformalThreshold, InputError, quantile, Random, rowOf, stackMatrices, type Matrix } from '@radioprint/core';
 import { checkMatrix, checkVector } from '../checks.js';
 import { decodeAuthenticator, encodeAuthenticator, type Transmitter } from '../format/authenticator-file.js';
 import { LshIndex } from '../lsh-index.js';
@@ -24,6 +12,7 @@ import {
   type AuthenticatorSettings,
   type Fingerprints,
 } from './options.js';
+import { entriesOf, prepare, referencesOf } from './references.js';
 
 export interface Match {
   /** The transmitter of the nearest fingerprint, if there was a candidate. */
@@ -43,6 +32,9 @@ export type Decision = Match &
       }
   );
 
+/** On the gates. Only copies of the references call for less. */
+const LEAST_FACTOR = 1e-4;
+
 /** Karunaratne et al. (2021): a burst is accepted when its nearest fingerprint is an authorized transmitter's. */
 export class Authenticator {
   private readonly transmitters = new Map<string, Transmitter>();
@@ -50,7 +42,7 @@ export class Authenticator {
   private readonly owners = new Map<number, Transmitter>();
   /** On every gate, from `calibrate`. */
   private gateFactor = 1;
-  /** For a transmitter with one fingerprint, and the widest of all. Both are without the factor. */
+  /** For a transmitter with no gate of its own, and the widest of all. Both are without the factor. */
   private borrowedGate = 0;
   private widestGate = 0;
 
@@ -69,7 +61,7 @@ export class Authenticator {
   ): Authenticator {
     const settings = authenticatorSettingsOf(options);
     const { authorized, outliers = {} } = data;
-    const all = [...Object.entries(authorized), ...Object.entries(outliers)];
+    const all = [...entriesOf('authorized', authorized), ...entriesOf('outliers', outliers)];
     const dimensions = data.dimensions ?? all[0]?.[1]?.cols;
     if (dimensions === undefined) throw new InputError('Give some fingerprints, or else their dimensions.');
     const both = Object.keys(outliers).find((name) => Object.hasOwn(authorized, name));
@@ -80,8 +72,15 @@ export class Authenticator {
       );
     }
 
-    const scaled = all.map(([name, fingerprints]) => referencesOf(name, fingerprints, dimensions, settings));
-    const pca = reduced === undefined ? undefined : Pca.fit(stackMatrices(scaled), reduced, settings.seed);
+    if (hashing !== 'exact' && typeof hashing !== 'object') {
+      throw new InputError(`index is ${String(hashing)}. Use "exact", or an object with the index's options.`);
+    }
+    if (reduced !== undefined && all.length === 0)
+      throw new InputError('The PCA needs some fingerprints to be fitted on.');
+
+    const prepared = (pca?: Pca) => all.map(([name, rows]) => referencesOf(name, rows, dimensions, settings, pca));
+    const pca = reduced === undefined ? undefined : Pca.fit(stackMatrices(prepared()), reduced, settings.seed);
+    const references = prepared(pca);
     const index =
       hashing === 'exact'
         ? new ExactIndex(reduced ?? dimensions)
@@ -91,7 +90,7 @@ export class Authenticator {
       all.map(([name], i) => ({
         name,
         role: Object.hasOwn(authorized, name) ? 'authorized' : 'known-outlier',
-        scaled: scaled[i],
+        references: references[i],
       })),
     );
     return authenticator;
@@ -119,9 +118,9 @@ export class Authenticator {
 
   /** Authorizes a transmitter. These fingerprints replace any that it had. */
   enrol(name: string, fingerprints: Matrix): void {
-    this.store([
-      { name, role: 'authorized', scaled: referencesOf(name, fingerprints, this.dimensions, this.settings) },
-    ]);
+    const references = referencesOf(name, fingerprints, this.dimensions, this.settings, this.pca);
+    this.checkOutlierRemains(name);
+    this.store([{ name, role: 'authorized', references }]);
   }
 
   /** Its fingerprints stay, as known outliers. False if it was not authorized. */
@@ -131,6 +130,15 @@ export class Authenticator {
     transmitter.role = 'revoked';
     this.reviewGates();
     return true;
+  }
+
+  /** Drops a transmitter and its fingerprints, whatever its role, so that it is a stranger. False if it was one. */
+  forget(name: string): boolean {
+    this.checkOutlierRemains(name);
+    this.dropFingerprints(name);
+    const wasKnown = this.transmitters.delete(name);
+    this.reviewGates();
+    return wasKnown;
   }
 
   /** The largest distance at which an authorized transmitter is accepted. */
@@ -148,7 +156,7 @@ export class Authenticator {
     if (!(falseRejectRate > 0 && falseRejectRate < 1)) {
       throw new InputError(`The false-reject rate is ${falseRejectRate}. Use a share such as 0.05.`);
     }
-    const factors = Object.entries(heldOut).flatMap(([name, fingerprints]) => {
+    const factors = entriesOf('The held-out fingerprints', heldOut).flatMap(([name, fingerprints]) => {
       if (this.gateOf(name) === undefined) throw new InputError(`"${name}" is not authorized.`);
       checkMatrix(`fingerprints of "${name}"`, fingerprints, this.dimensions);
       return Array.from({ length: fingerprints.rows }, (_, row) => {
@@ -162,6 +170,11 @@ export class Authenticator {
       throw new InputError(
         `No gate gives a false-reject rate of ${falseRejectRate}: too many of these fingerprints have no candidate, ` +
           'or are nearest to an outlier. Ask for a higher rate, or enrol more.',
+      );
+    }
+    if (factor < LEAST_FACTOR) {
+      throw new InputError(
+        'These fingerprints are the enrolled ones, and would shut every gate. Give held-out bursts.',
       );
     }
     this.gateFactor = factor;
@@ -201,29 +214,40 @@ export class Authenticator {
 
   private search(fingerprint: Float32Array, options: SearchOptions) {
     checkVector('The fingerprint', fingerprint, this.dimensions);
-    const scaled = scale(fingerprint, this.settings);
-    const { neighbours, candidates } = this.index.search(this.pca?.reduce(scaled) ?? scaled, options);
+    const { neighbours, candidates } = this.index.search(prepare(fingerprint, this.settings, this.pca), options);
     const [{ id, distance } = { id: -1, distance: Infinity }] = neighbours;
     return { owner: this.owners.get(id), distance, candidates };
   }
 
   /** In one addition, so that the index chooses its layout from all of them. Nothing changes unless that succeeds. */
-  private store(arrivals: (Pick<Transmitter, 'name' | 'role'> & { scaled: Matrix })[]): void {
-    const { pca, index, settings } = this;
-    const references = arrivals.map(({ scaled }) => (pca ? reduceRows(pca, scaled) : scaled));
+  private store(arrivals: (Pick<Transmitter, 'name' | 'role'> & { references: Matrix })[]): void {
+    const { index, settings } = this;
+    const references = arrivals.map((arrival) => arrival.references);
     let [firstId] = index.add(references.length === 1 ? references[0] : stackMatrices(references));
     arrivals.forEach(({ name, role }, i) => {
-      const replaced = this.transmitters.get(name) ?? { firstId: 0, count: 0 };
-      for (let id = replaced.firstId; id < replaced.firstId + replaced.count; id++) {
-        index.remove(id);
-        this.owners.delete(id);
-      }
+      this.dropFingerprints(name);
       const isGated = settings.gate && role === 'authorized';
       const gate = isGated ? leaveOneOutGate(references[i], new Random([settings.seed, 'gate', name])) : undefined;
       this.register({ name, role, gate, firstId, count: references[i].rows });
       firstId += references[i].rows;
     });
     this.reviewGates();
+  }
+
+  private dropFingerprints(name: string): void {
+    const { firstId, count } = this.transmitters.get(name) ?? { firstId: 0, count: 0 };
+    for (let id = firstId; id < firstId + count; id++) {
+      this.index.remove(id);
+      this.owners.delete(id);
+    }
+  }
+
+  /** For a change that would end this transmitter's time as an outlier. */
+  private checkOutlierRemains(name: string): void {
+    if (this.settings.gate) return;
+    const outliers = [...this.transmitters.values()].filter(({ role }) => role !== 'authorized');
+    if (outliers.length !== 1 || outliers[0].name !== name) return;
+    throw new InputError(`"${name}" is the last known outlier. With no gate and none, any stranger could be accepted.`);
   }
 
   private register(transmitter: Transmitter): void {
@@ -240,22 +264,4 @@ export class Authenticator {
     this.borrowedGate = sorted.length > 0 ? quantile(sorted, 0.5) : 0;
     this.widestGate = sorted.at(-1) ?? 0;
   }
-}
-
-const scale = (fingerprint: Float32Array, { vectors }: AuthenticatorSettings) =>
-  vectors === 'unit' ? unitVector(fingerprint) : fingerprint;
-
-const reduceRows = (pca: Pca, matrix: Matrix) =>
-  matrixFromRows(Array.from({ length: matrix.rows }, (_, row) => pca.reduce(rowOf(matrix, row))));
-
-/** The fingerprints that a transmitter keeps, checked and scaled. */
-function referencesOf(name: string, fingerprints: Matrix, dimensions: number, settings: AuthenticatorSettings): Matrix {
-  if (typeof name !== 'string' || name === '') throw new InputError('A transmitter needs a name.');
-  checkMatrix(`fingerprints of "${name}"`, fingerprints, dimensions);
-  if (fingerprints.rows === 0) throw new InputError(`"${name}" has no fingerprints.`);
-  const random = new Random([settings.seed, 'references', name]);
-  const kept = sampleRows(fingerprints.rows, settings.references ?? Infinity, random);
-  const references = createMatrix(kept.length, dimensions);
-  kept.forEach((from, to) => references.data.set(scale(rowOf(fingerprints, from), settings), to * dimensions));
-  return references;
 }

@@ -10,7 +10,7 @@ import { loadIndex } from './load-index.js';
 export interface Transmitter {
   readonly name: string;
   role: 'authorized' | 'revoked' | 'known-outlier';
-  /** Before calibration. Absent if it has a single fingerprint, or needs no gate. */
+  /** Before calibration. Absent if it has a single fingerprint or only copies of one, or needs no gate. */
   readonly gate?: number;
   /** Its fingerprints have `count` ids in a row. */
   readonly firstId: number;

@@ -1,12 +1,18 @@
 import type { Visitor } from '../hashing/prober.js';
+import { LEAST_SQUARE_ERROR } from '../search/rows.js';
 import type { Shortlist } from '../search/shortlist.js';
 import type { VectorStore } from '../search/vector-store.js';
+import { UNDERFLOW } from '../simd/kernels.js';
 import type { Group } from './group.js';
 import type { Signatures } from './signatures.js';
 import type { Sketches } from './sketches.js';
 
 /** Covers the rounding of a radius, and of the distance to a centre, to float32. */
-const ROUNDING = 1 + 4e-6;
+const ERROR = LEAST_SQUARE_ERROR;
+const LEAST_LENGTH = UNDERFLOW;
+
+/** For the centre of a group of this radius, by the triangle inequality. */
+const farthestUseful = (radius: number, reach: number) => (1 + ERROR) * (reach + radius) + LEAST_LENGTH;
 
 /** What a search needs of the groups. */
 export interface Grouping {
@@ -20,9 +26,6 @@ export interface Grouping {
   /** How many standard deviations a signature may be out by. */
   readonly deviations: number;
 }
-
-/** For `readAll`, by the slot of the centre. */
-let squares = new Float64Array(0);
 
 /** One query's way through the groups whose centres the tables offer. */
 export class GroupSearch implements Visitor {
@@ -43,17 +46,18 @@ export class GroupSearch implements Visitor {
   /** Instead of any offers, when the groups are too few to hash. Returns the number of candidates. */
   readAll(): number {
     const { centres, groups } = this.grouping;
-    if (squares.length < groups.length) squares = new Float64Array(2 * groups.length);
+    const squares = centres.leastSquares(this.query);
     let nearest = -1;
     let least = Infinity;
     for (let slot = 0; slot < groups.length; slot++) {
-      squares[slot] = centres.rows.leastSquare(slot, Infinity);
       if (squares[slot] < least) least = squares[(nearest = slot)];
     }
     if (nearest >= 0) this.readIfUseful(nearest, Math.sqrt(least));
+    const reach = this.shortlist.reach();
     for (let slot = 0; slot < groups.length; slot++) {
-      const distance = Math.sqrt(squares[slot]);
-      if (slot !== nearest && distance <= this.farthestUseful(groups[slot])) this.waiting.push({ slot, distance });
+      const farthest = farthestUseful(groups[slot].radius, reach);
+      if (slot !== nearest && squares[slot] <= farthest * farthest)
+        this.waiting.push({ slot, distance: Math.sqrt(squares[slot]) });
     }
     this.readWaiting();
     return this.candidates;
@@ -63,7 +67,7 @@ export class GroupSearch implements Visitor {
     const { centres, groups } = this.grouping;
     const group = groups[slot];
     if (group.size === 1) return this.read(slot, NaN);
-    const farthest = this.farthestUseful(group);
+    const farthest = farthestUseful(group.radius, this.shortlist.reach());
     const squared = centres.rows.leastSquare(slot, farthest * farthest);
     if (squared > farthest * farthest) return;
     const distance = Math.sqrt(squared);
@@ -83,20 +87,16 @@ export class GroupSearch implements Visitor {
 
   readWaiting(): void {
     if (this.waiting.length === 0) return;
-    const { groups } = this.grouping;
-    const useful = this.waiting.splice(0).filter(({ slot, distance }) => distance <= this.farthestUseful(groups[slot]));
-    for (const { slot, distance } of useful.sort((a, b) => a.distance - b.distance)) this.readIfUseful(slot, distance);
+    const waiting = this.waiting.splice(0).sort((a, b) => a.distance - b.distance);
+    for (const { slot, distance } of waiting) this.readIfUseful(slot, distance);
   }
 
   private readIfUseful(slot: number, distance: number): void {
-    if (distance <= this.farthestUseful(this.grouping.groups[slot])) this.read(slot, distance);
+    if (distance <= farthestUseful(this.grouping.groups[slot].radius, this.shortlist.reach()))
+      this.read(slot, distance);
   }
 
-  /** For its centre, by the triangle inequality. */
-  private farthestUseful({ radius }: Group): number {
-    return ROUNDING * (this.shortlist.reach() + radius);
-  }
-
+  /** `distance` is to the centre, or NaN if that is not known. */
   private read(slot: number, distance: number): void {
     const { centres, groups, signatures, sketches, deviations } = this.grouping;
     const { query, shortlist } = this;
@@ -107,7 +107,7 @@ export class GroupSearch implements Visitor {
       signatures.screen(group, centres.row(slot), query, deviations, shortlist);
     else {
       const { size, slots, lengths, radius } = group;
-      const slack = (ROUNDING - 1) * (distance + radius);
+      const slack = ERROR * (distance + radius) + LEAST_LENGTH;
       for (let member = 0; member < size; member++) {
         if (!(Math.abs(lengths[member] - distance) > shortlist.reach() + slack)) shortlist.offer(slots[member]);
       }

@@ -14,6 +14,7 @@ import { Group } from './group.js';
 import { isFlat } from './principal-axes.js';
 import { LEAST_SIGNED, Signatures } from './signatures.js';
 import { Sketches } from './sketches.js';
+import { Totals } from './totals.js';
 
 /** A vector joins a group whose centre leaves at most this share of its squared distance from the mean of all. */
 const JOINING_SHARE = 0.5;
@@ -46,9 +47,7 @@ export class GroupedScheme implements Scheme, Grouping {
   readonly deviations: number;
   /** By the slot of the vector. */
   private readonly groupOf: Group[] = [];
-  /** Of all vectors, and of their squared distances from their centres. */
-  private readonly sum: Float64Array;
-  private squaredLengths = 0;
+  private totals: Totals;
   private readonly tolerated: number;
 
   constructor(
@@ -59,7 +58,7 @@ export class GroupedScheme implements Scheme, Grouping {
     this.centres = new VectorStore(store.dimensions);
     this.hashed = new HashedStore(this.centres, settings);
     this.signatures = new Signatures(store, settings.seed);
-    this.sum = new Float64Array(store.dimensions);
+    this.totals = new Totals(store);
     // A signature is allowed the whole chance of a miss, but loses only a neighbour that barely beats the next one. The
     // normal quantile is Shore's (1982).
     this.tolerated = TABLES_SHARE * (1 - recall);
@@ -67,12 +66,13 @@ export class GroupedScheme implements Scheme, Grouping {
   }
 
   get typicalRadius(): number {
-    return this.squaredLengths > 0 ? Math.sqrt(this.squaredLengths / Math.max(1, this.store.size)) : 0;
+    const { squaredLengths } = this.totals;
+    return squaredLengths > 0 ? Math.sqrt(squaredLengths / Math.max(1, this.store.size)) : 0;
   }
 
   takeAdditions(): void {
     const { store, groupOf } = this;
-    for (let slot = groupOf.length; slot < store.size; slot++) this.addToSum(slot, 1);
+    for (let slot = groupOf.length; slot < store.size; slot++) this.totals.count(slot, 1);
     for (let slot = groupOf.length; slot < store.size; slot++) {
       const group = this.groupToJoin(store.row(slot));
       if (!group) this.formGroup([slot]);
@@ -89,16 +89,18 @@ export class GroupedScheme implements Scheme, Grouping {
     const { store, groupOf } = this;
     const group = groupOf[slot];
     const member = group.slots.indexOf(slot);
-    this.squaredLengths -= group.lengths[member] ** 2;
+    this.totals.squaredLengths -= group.lengths[member] ** 2;
     group.remove(member);
     if (group.sketch) this.sketches!.remove(group.sketch, member, group.size);
     if (group.size === 0) this.dissolve(group);
-    this.addToSum(slot, -1);
+    this.totals.count(slot, -1);
     store.removeSlot(slot);
     const moved = groupOf.pop()!;
-    if (slot === store.size) return;
-    groupOf[slot] = moved;
-    moved.slots[moved.slots.indexOf(store.size)] = slot;
+    if (slot < store.size) {
+      groupOf[slot] = moved;
+      moved.slots[moved.slots.indexOf(store.size)] = slot;
+    }
+    if (this.totals.isSpoilt) this.recount();
   }
 
   search(query: Float32Array, shortlist: Shortlist): number {
@@ -135,7 +137,7 @@ export class GroupedScheme implements Scheme, Grouping {
       const group = this.addCentre(centre, centredOn, slots, flat[this.groups.length] === 1);
       for (const slot of slots) {
         if (this.groupOf[slot]) throw new InputError('A vector is in two groups.');
-        this.addToSum(slot, 1);
+        this.totals.count(slot, 1);
         this.join(group, slot);
         placed++;
       }
@@ -144,14 +146,16 @@ export class GroupedScheme implements Scheme, Grouping {
     this.hashed = new HashedStore(this.centres, this.settings, layout);
   }
 
-  private addToSum(slot: number, sign: number): void {
-    const { sum } = this;
-    const { data } = this.store;
-    for (let i = 0, at = slot * sum.length; i < sum.length; i++, at++) sum[i] += sign * data[at];
+  private recount(): void {
+    const totals = (this.totals = new Totals(this.store));
+    for (let slot = 0; slot < this.store.size; slot++) totals.count(slot, 1);
+    for (const { size, lengths } of this.groups)
+      for (const length of lengths.subarray(0, size)) totals.squaredLengths += length ** 2;
   }
 
   private groupToJoin(vector: Float32Array): Group | undefined {
-    const { sum, centres, groups } = this;
+    const { centres, groups } = this;
+    const { sum } = this.totals;
     const weight = 1 / this.store.size;
     let limit = 0;
     for (let i = 0; i < sum.length; i++) {
@@ -172,7 +176,12 @@ export class GroupedScheme implements Scheme, Grouping {
     const latest = this.groupOf.at(-1);
     if (latest) visitor.offer(centres.slotOf(latest.centreId)!);
     if (nearest && limit <= nearest.radius ** 2) return nearest;
-    const { prober } = this.hashed;
+    const { prober, layout } = this.hashed;
+    if (layout.bits === 0) {
+      const squares = centres.leastSquares(vector);
+      for (let slot = 0; slot < groups.length; slot++) if (squares[slot] <= limit) visitor.offer(slot);
+      return nearest;
+    }
     prober.readOwnBuckets(vector, visitor);
     if (!nearest) prober.probe(JOINING_PROBES, visitor);
     return nearest;
@@ -208,14 +217,14 @@ export class GroupedScheme implements Scheme, Grouping {
     const member = group.add(slot, length);
     group.signatures?.set(member, this.signatures.of(slot, centre));
     if (group.sketch) this.sketches!.add(group.sketch, member, slot, centre);
-    this.squaredLengths += length ** 2;
+    this.totals.squaredLengths += length ** 2;
     this.groupOf[slot] = group;
   }
 
   private dissolve(group: Group): void {
     const { groups } = this;
     if (group.sketch) this.sketches!.release(group.sketch);
-    for (let member = 0; member < group.size; member++) this.squaredLengths -= group.lengths[member] ** 2;
+    for (let member = 0; member < group.size; member++) this.totals.squaredLengths -= group.lengths[member] ** 2;
     const slot = this.centres.slotOf(group.centreId)!;
     this.hashed.removeSlot(slot);
     const moved = groups.pop()!;

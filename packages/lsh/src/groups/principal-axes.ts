@@ -1,8 +1,8 @@
+import { times } from '../arrays.js';
 import { dot, makeOrthonormal } from '../orthogonal.js';
 import { subtract } from '../search/distance.js';
 import type { VectorStore } from '../search/vector-store.js';
 import { Products } from '../simd/products.js';
-import { times } from '../simd/assembler.js';
 
 /** Rough axes cost only a little speed, so they come from a sample and few rounds of orthogonal iteration. */
 const MOST_FITTED = 256;
@@ -54,12 +54,12 @@ export function principalAxes(
   };
   let axes = orthonormal(offsetsOf(store, slots, centre, 2 * count));
   for (let round = 0; round < ROUNDS; round++) {
-    const along = new Products(64, Products.after(members) + axes.length, dimensions);
+    const along = new Products(members, dimensions, axes.length);
     offsets.forEach((offset, member) => along.setRow(member, offset));
-    const weights = along.timesFirst(members, axes);
-    const across = new Products(64, Products.after(dimensions) + axes.length, members);
+    const weights = along.timesRows(axes);
+    const across = new Products(dimensions, members, axes.length);
     offsets.forEach((offset, member) => across.setColumn(member, offset));
-    axes = orthonormal(across.timesFirst(dimensions, weights));
+    axes = orthonormal(across.timesRows(weights));
   }
   return axes;
 }

@@ -104,7 +104,7 @@ export class Sketches {
     const end = start + Math.ceil(group.size / BLOCK_POINTS) * BLOCK_POINTS * SINGLE;
     const bar = this.bar / SINGLE;
     singles[bar] = singles[bar + 1] = singles[bar + 2] = singles[bar + 3] = Infinity;
-    kernels.squaredGaps(sketch.points, this.target, start, end, this.bar);
+    kernels.pointGaps(sketch.points, this.target, start, end, this.bar);
     const least = Math.min(singles[bar], singles[bar + 1], singles[bar + 2], singles[bar + 3]);
     if (least > barOf(shortlist, slack)) return;
     // The likeliest go first, so that the bar is low for all the others.

@@ -10,7 +10,7 @@ export class Shortlist {
   offered = 0;
   private readonly entries: { id: number; squared: number }[] = [];
   private readonly k: number;
-  private farthest: number;
+  private farthest = Infinity;
   private readonly filter: SearchOptions['filter'];
 
   constructor(

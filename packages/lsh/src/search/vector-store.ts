@@ -19,6 +19,7 @@ export class VectorStore {
   readonly rows: Rows;
   /** By slot. */
   ids: Float64Array = new Float64Array(0);
+  private squares = new Float64Array(0);
   private nextId = 0;
   private readonly slots = new Map<number, number>();
 
@@ -66,6 +67,14 @@ export class VectorStore {
   /** ‖row − query‖². It stops early, with some value above `limit`, once the sum passes that. */
   squaredDistance(slot: number, query: Float32Array, limit: number): number {
     return squaredDistance(this.data, slot * this.dimensions, query, limit);
+  }
+
+  /** By slot, the squared distances from `target` or a hair less. The next call overwrites them. */
+  leastSquares(target: Float32Array): Float64Array {
+    this.squares = withRoom(this.squares, this.size);
+    this.rows.aimAt(target);
+    this.rows.leastSquares(this.size, this.squares);
+    return this.squares;
   }
 
   stored(): StoredVectors {

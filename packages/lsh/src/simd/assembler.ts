@@ -1,18 +1,16 @@
 // Just enough of WebAssembly's binary format (webassembly.github.io/spec/core/binary) to write the kernels as
 // expressions. JavaScript has no vector instructions of its own, and this way the package ships no binary.
 
+import { times } from '../arrays.js';
+
 /** Bytes, nested as the expressions were. */
 export type Code = number | readonly Code[];
 /** As an expression, it gives its value. */
 export type Local = readonly [get: 0x20, index: number];
 
 export const I32 = 0x7f;
-export const F32 = 0x7d;
 const V128 = 0x7b;
 export const VECTOR_BYTES = 16;
-
-export const times = <Item>(length: number, item: (index: number) => Item): Item[] =>
-  Array.from({ length }, (_, index) => item(index));
 
 const flatten = (code: Code): number[] => (typeof code === 'number' ? [code] : code.flatMap(flatten));
 /** LEB128 of a number that is not negative. A signed one keeps the last byte's top bit for its sign. */
@@ -56,7 +54,13 @@ export const f32x4 = {
   least: binary(0xea),
   /** True also for a NaN. */
   isNotAbove: (a: Code, b: Code): Code => [a, b, vector(0x44), vector(0x4d)],
-  sumOfLanes: (local: Local): Code => times(4, (lane) => [local, vector(0x1f), lane, lane > 0 ? 0x92 : []]),
+  /** Stores the sum of the lanes. */
+  storeSum: (address: Code, local: Local): Code => [
+    address,
+    times(4, (lane) => [local, vector(0x1f), lane]),
+    [0x92, 0x92, 0x92],
+    [0x38, 0, 0],
+  ],
 };
 
 export const f64x2 = {
@@ -77,18 +81,25 @@ interface Kernel {
   readonly code: Code;
 }
 
-/** `write` gets the parameters, which are integers, and a way to make vector locals, which start at zero. */
+/** `write` gets the parameters, which are integers, a way to make vector locals, which start at zero, and a spare integer. */
 export function kernel(
   parameters: number,
-  write: (parameters: Local[], vectors: (count: number) => Local[]) => Code,
+  write: (parameters: Local[], vectors: (count: number) => Local[], spare: Local) => Code,
   result?: number,
 ): Kernel {
   let used = 0;
   const locals = (count: number) => times(count, (): Local => [0x20, used++]);
-  const body = write(locals(parameters), locals);
+  const body = write(locals(parameters), locals, locals(1)[0]);
   return {
     type: [0x60, list(times(parameters, () => I32)), list(result ? [result] : [])],
-    code: sized([list([[used - parameters, V128]]), body, 0x0b]),
+    code: sized([
+      list([
+        [1, I32],
+        [used - parameters - 1, V128],
+      ]),
+      body,
+      0x0b,
+    ]),
   };
 }
 

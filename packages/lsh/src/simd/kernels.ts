@@ -1,10 +1,10 @@
 // The float64 kernels add in the order that a plain loop would, and WebAssembly fixes how each step rounds, so their
 // results are the same on every processor. Those in float32 only rule candidates out, with a margin for their error.
+import { times } from '../arrays.js';
 import {
   advance,
   anyTrue,
   assemble,
-  F32,
   f32x4,
   f64x2,
   I32,
@@ -14,19 +14,18 @@ import {
   returnIf,
   set,
   store,
-  times,
   until,
   VECTOR_BYTES,
   type Code,
   type Local,
 } from './assembler.js';
 
-/** A panel interleaves as many rows as fill these bytes: value 0 of each, then value 1 of each, and so on. */
-export const PANEL_BYTES = 2 * VECTOR_BYTES;
-export const TILE_ROWS = 4;
-/** `squaredGap` takes a multiple of this many values. */
+/** A panel interleaves this many rows: value 0 of each, then value 1 of each, and so on. */
+export const PANEL_ROWS = 4;
+const PANEL_BYTES = PANEL_ROWS * f64x2.bytes;
+/** `rowGaps` takes a multiple of this many values. */
 export const GAP_STEP = 16;
-/** `project` gives this many values, and a point of `squaredGaps` has as many. */
+/** `project` gives this many values, and a point of `pointGaps` has as many. */
 export const COORDINATES = 16;
 /** Points lie in blocks: coordinate 0 of each of this many, then coordinate 1 of each, and so on. */
 export const BLOCK_POINTS = 16;
@@ -36,17 +35,16 @@ export const UNDERFLOW = 2 ** -149;
 
 /** The arguments are in bytes, and no range may be empty. */
 export interface Kernels {
-  /** The dot products of `TILE_ROWS` rows of one panel with every row of another. */
-  readonly tile32: (left: number, right: number, rightEnd: number, out: number) => void;
-  readonly tile64: Kernels['tile32'];
+  /** The float64 dot products of every row of one panel with every row of another. */
+  readonly tile: (left: number, right: number, rightEnd: number, out: number) => void;
   /** The float64 dot products of a vector with `COORDINATES` interleaved axes. */
   readonly project: (vector: number, vectorEnd: number, axes: number, out: number) => void;
   /** One pass of `Rotations`, in float64. `from` ends after eight strides. */
   readonly mix: (from: number, strideEnd: number, stride: number, signs: number, to: number) => void;
-  /** ‖a − b‖² in float32. */
-  readonly squaredGap: (a: number, b: number, bEnd: number) => number;
+  /** Writes each row's squared distance from the vector at address 0, in float32, over a stretch of their bytes. */
+  readonly rowGaps: (row: number, rowBytes: number, from: number, to: number, out: number, outEnd: number) => void;
   /** Writes each point's squared distance from a target, in float32, and lowers the four lanes at `least` to them. */
-  readonly squaredGaps: (blocks: number, target: number, out: number, outEnd: number, least: number) => void;
+  readonly pointGaps: (blocks: number, target: number, out: number, outEnd: number, least: number) => void;
   /** The first four float32 values of which one is not above that at `bar`, or else `end`. */
   readonly firstWithin: (at: number, end: number, bar: number) => number;
 }
@@ -56,14 +54,14 @@ type Lanes = typeof f32x4 | typeof f64x2;
 const addProduct = ({ add, mul }: Lanes, sum: Local, a: Code, b: Code) => set(sum, add(sum, mul(a, b)));
 const storeAll = (out: Local, values: Code[]) => values.map((value, i) => store(out, i * VECTOR_BYTES, value));
 
-const tile = (lanes: Lanes) =>
+const tile = () =>
   kernel(4, ([left, right, rightEnd, out], vectors) => {
-    const [[factor], halves, sums] = [vectors(1), vectors(2), vectors(2 * TILE_ROWS)];
+    const [[factor], halves, sums] = [vectors(1), vectors(2), vectors(2 * PANEL_ROWS)];
     const step = [
       halves.map((half, i) => set(half, load(right, i * VECTOR_BYTES))),
-      times(TILE_ROWS, (row) => [
-        set(factor, lanes.spread(left, row * lanes.bytes)),
-        halves.map((half, i) => addProduct(lanes, sums[2 * row + i], factor, half)),
+      times(PANEL_ROWS, (row) => [
+        set(factor, f64x2.spread(left, row * f64x2.bytes)),
+        halves.map((half, i) => addProduct(f64x2, sums[2 * row + i], factor, half)),
       ]),
       advance(left, PANEL_BYTES),
       advance(right, PANEL_BYTES),
@@ -108,23 +106,26 @@ const addSquaredGap = (sum: Local, gap: Local, a: Code, b: Code) => [
   addProduct(f32x4, sum, gap, gap),
 ];
 
-const squaredGap = () =>
-  kernel(
-    3,
-    ([a, b, bEnd], vectors) => {
-      const { add, bytes, sumOfLanes } = f32x4;
-      const [gap, ...sums] = vectors(5);
-      const step = [
-        sums.map((sum, i) => addSquaredGap(sum, gap, load(a, i * VECTOR_BYTES), load(b, i * VECTOR_BYTES))),
-        advance(a, GAP_STEP * bytes),
-        advance(b, GAP_STEP * bytes),
-      ];
-      return [until(b, bEnd, step), set(gap, add(add(sums[0], sums[1]), add(sums[2], sums[3]))), sumOfLanes(gap)];
-    },
-    F32,
-  );
+const rowGaps = () =>
+  kernel(6, ([row, rowBytes, from, to, out, outEnd], vectors, at) => {
+    const { add, bytes, storeSum } = f32x4;
+    const [zero, gap, ...sums] = vectors(6);
+    const step = [
+      sums.map((sum, i) => addSquaredGap(sum, gap, load(plus(row, at), i * VECTOR_BYTES), load(at, i * VECTOR_BYTES))),
+      advance(at, GAP_STEP * bytes),
+    ];
+    return until(out, outEnd, [
+      sums.map((sum) => set(sum, zero)),
+      set(at, from),
+      until(at, to, step),
+      set(gap, add(add(sums[0], sums[1]), add(sums[2], sums[3]))),
+      storeSum(out, gap),
+      set(row, plus(row, rowBytes)),
+      advance(out, bytes),
+    ]);
+  });
 
-const squaredGaps = () =>
+const pointGaps = () =>
   kernel(5, ([blocks, target, out, outEnd, least], vectors) => {
     const [zero, aim, gap, lowest, ...sums] = vectors(4 + BLOCK_POINTS / 4);
     const rowBytes = BLOCK_POINTS * f32x4.bytes;
@@ -155,11 +156,10 @@ const firstWithin = () =>
 
 export const kernelBytes = () =>
   assemble({
-    tile32: tile(f32x4),
-    tile64: tile(f64x2),
+    tile: tile(),
     project: project(),
     mix: mix(),
-    squaredGap: squaredGap(),
-    squaredGaps: squaredGaps(),
+    rowGaps: rowGaps(),
+    pointGaps: pointGaps(),
     firstWithin: firstWithin(),
   } satisfies Record<keyof Kernels, unknown>);
