@@ -94,6 +94,7 @@ test.each([
   [['split.revoked={names: [tx99]}'], 'not among the authorized transmitters'],
   [['split.added=1', 'detector=openmax'], 'Set adaptation to head or retrain'],
   [['split.added=1', 'keep=all'], 'Use keep: scores'],
+  [['split.revoked=1', 'detector.falseRejectRate=0.2'], 'could let a masked, revoked transmitter back in'],
   [['adaptation=retrain'], 'Set split.added or split.revoked'],
   [['loss=aam'], 'needs the loss disc, dclass or ova'],
   [['loss=disc', 'detector=energy'], 'names no transmitter'],

@@ -41,4 +41,11 @@ export function checkCombination({ split, loss, detector, adaptation }: CellSett
       `Only the detectors head and lsh adapt incrementally, and not ${detector.kind}. Set adaptation to head or retrain.`,
     );
   }
+  // Masking holds a revoked transmitter's bursts at a logit of 0 or less, and a calibrated threshold can lie below that.
+  const isMasked = split.revoked && (adaptation ?? 'incremental') === 'incremental' && loss.kind !== 'disc';
+  if (isMasked && detector.kind === 'head' && detector.falseRejectRate) {
+    throw new InputError(
+      'detector.falseRejectRate could let a masked, revoked transmitter back in. Remove it, or set adaptation to head or retrain.',
+    );
+  }
 }
