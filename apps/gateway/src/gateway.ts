@@ -8,7 +8,7 @@ import { Batcher } from './deciding/batcher.js';
 import { Recogniser } from './deciding/recogniser.js';
 import { heldToClaim, type Verdict } from './deciding/verdict.js';
 import { DecisionLog } from './decision-log.js';
-import { nameIsTaken, refuseIfRevoked } from './enrolment.js';
+import { nameIsTaken, refuseIfRevoked } from './advice.js';
 import { Retrainer, underWay, type RetrainerContext } from './retraining/retrainer.js';
 import { classesOf } from './retraining/study.js';
 
@@ -35,8 +35,7 @@ export class Gateway {
   private readonly decisions: DecisionLog;
   private readonly retrainer: Retrainer;
   private readonly loops: Promise<unknown>;
-  /** Whoever may still be using a recogniser that has been replaced. */
-  private readonly learning = new Set<Promise<unknown>>();
+  private readonly inUse = new Set<Promise<unknown>>();
   private lastTrouble?: string;
 
   private constructor(
@@ -111,9 +110,7 @@ export class Gateway {
     if (!force) refuseIfRevoked(name, before);
     const transmitter = await storeSides(this.db, { name, role: 'authorized' }, sides);
     // Beforehand, so that no request has to wait for it.
-    const learnt = this.recogniser.learn(transmitter);
-    this.learning.add(learnt);
-    await learnt.finally(() => this.learning.delete(learnt));
+    await this.using((recogniser) => recogniser.learn(transmitter));
     if (!(await enrolTransmitter(this.db, this.name, transmitter, { actor, replacing, force }))) {
       throw new HttpError(409, `"${name}" was enrolled or revoked meanwhile. Nothing was changed.`);
     }
@@ -122,6 +119,11 @@ export class Gateway {
 
   revoke(name: string, actor: string | null): Promise<boolean> {
     return revokeTransmitter(this.db, this.name, name, actor);
+  }
+
+  async guardCosts(): Promise<Map<string, number>> {
+    const roster = await this.roster();
+    return (await this.using((recogniser) => recogniser.judgeFor(roster))).guardCosts();
   }
 
   async retrain(actor: string | null): Promise<void> {
@@ -139,10 +141,18 @@ export class Gateway {
   }
 
   /** The roster is asked for after the bursts arrived, so it holds every revocation that was acknowledged before. */
-  private async decide(bursts: Matrix): Promise<Verdict[]> {
-    const { recogniser } = this;
-    const [roster, embedding] = await Promise.all([this.roster(), recogniser.embed(bursts)]);
-    return recogniser.decide(roster, embedding);
+  private decide(bursts: Matrix): Promise<Verdict[]> {
+    return this.using(async (recogniser) => {
+      const [roster, embedding] = await Promise.all([this.roster(), recogniser.embed(bursts)]);
+      return recogniser.decide(roster, embedding);
+    });
+  }
+
+  /** A swap disposes of the old recogniser only when all such work has ended. */
+  private using<Result>(work: (recogniser: Recogniser) => Promise<Result>): Promise<Result> {
+    const result = work(this.recogniser);
+    this.inUse.add(result);
+    return result.finally(() => this.inUse.delete(result));
   }
 
   private async keepUp(): Promise<void> {
@@ -157,7 +167,7 @@ export class Gateway {
     if (!next) return;
     const replaced = this.recogniser;
     this.recogniser = next;
-    await Promise.allSettled([this.batcher.settle(), ...this.learning]);
+    await Promise.allSettled(this.inUse);
     await replaced.dispose();
   }
 

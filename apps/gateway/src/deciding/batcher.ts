@@ -32,11 +32,6 @@ export class Batcher<Answer> {
     });
   }
 
-  /** Waits for the step that is under way. */
-  async settle(): Promise<void> {
-    await this.step;
-  }
-
   private async nextStep(): Promise<void> {
     // The other requests of this turn of the event loop are read first.
     await new Promise((resolve) => setImmediate(resolve));

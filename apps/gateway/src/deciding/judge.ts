@@ -1,10 +1,7 @@
+import { setImmediate } from 'node:timers/promises';
+import { Guard } from './guard.js';
 import type { Member, Neighbours } from './neighbours.js';
 import { reject, type Verdict } from './verdict.js';
-
-/** An accepted burst must be up to this many times as near to its identity as to any revoked transmitter. */
-const WIDEST_MARGIN = 2;
-/** The share of a transmitter's held-out bursts that a margin above 1 may cost it. */
-const MARGIN_COST = 0.05;
 
 export interface Standing {
   /** By name: the authorized and the revoked. */
@@ -17,7 +14,7 @@ export interface Standing {
 export class Judge {
   private readonly everyone: Set<Member>;
   private readonly hasNewcomers: boolean;
-  private readonly margins = new Map<Member, number>();
+  private readonly guard: Guard;
 
   constructor(
     private readonly neighbours: Neighbours,
@@ -25,6 +22,7 @@ export class Judge {
   ) {
     const enrolled = [...standing.enrolled.values()];
     this.everyone = new Set([...enrolled, ...standing.outliers]);
+    this.guard = new Guard(neighbours, standing.revoked);
     this.hasNewcomers = enrolled.some(({ gate }) => gate);
   }
 
@@ -35,7 +33,19 @@ export class Judge {
     if (verdict.identity === null) return verdict;
     const member = this.standing.enrolled.get(verdict.identity)!;
     if (this.standing.revoked.has(member)) return reject(verdict, 'revoked');
-    return this.standing.revoked.size > 0 ? this.guarded(verdict, member, fingerprint) : verdict;
+    const rival = this.guard.objection(member, fingerprint);
+    if (!rival) return verdict;
+    return reject({ ...verdict, nearest: rival.member.name, score: rival.distance, model: 'lsh' }, 'near-revoked');
+  }
+
+  /** For each authorized transmitter, the share of its held-out bursts that are too like a revoked one's to pass. */
+  async guardCosts(): Promise<Map<string, number>> {
+    const costs = new Map<string, number>();
+    for (const member of this.standing.enrolled.values()) {
+      await setImmediate();
+      if (!this.standing.revoked.has(member)) costs.set(member.name, this.guard.marginOf(member).cost);
+    }
+    return costs;
   }
 
   /** A class counts only while its name still means the radio that it was trained on. */
@@ -60,27 +70,5 @@ export class Judge {
       version,
     } as const;
     return gate(fingerprint) ? verdict : reject(verdict, 'unknown');
-  }
-
-  /** Keeps a revoked radio from passing under another name. */
-  private guarded(verdict: Verdict, member: Member, fingerprint: Float32Array): Verdict {
-    const margin = this.margins.getOrInsertComputed(member, () => this.marginOf(member));
-    const { revoked } = this.rivalry(member, fingerprint, margin);
-    if (!revoked) return verdict;
-    return reject({ ...verdict, nearest: revoked.member.name, score: revoked.distance, model: 'lsh' }, 'near-revoked');
-  }
-
-  private rivalry(member: Member, fingerprint: Float32Array, margin: number) {
-    const own = this.neighbours.nearest(fingerprint, new Set([member]))?.distance ?? Infinity;
-    return { own, revoked: this.neighbours.nearest(fingerprint, this.standing.revoked, margin * own) };
-  }
-
-  /** Narrower for a transmitter that resembles a revoked one, which would otherwise be shut out with it. */
-  private marginOf(member: Member): number {
-    const ratios = Float64Array.from(member.heldOut, (fingerprint) => {
-      const { own, revoked } = this.rivalry(member, fingerprint, WIDEST_MARGIN);
-      return revoked ? revoked.distance / own || 0 : WIDEST_MARGIN;
-    }).sort();
-    return Math.max(1, ratios.at(Math.floor(MARGIN_COST * ratios.length)) ?? 1);
   }
 }

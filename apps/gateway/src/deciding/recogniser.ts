@@ -107,7 +107,7 @@ export class Recogniser {
     return this.embedder.dispose();
   }
 
-  private judgeFor(roster: Roster): Promise<Judge> {
+  judgeFor(roster: Roster): Promise<Judge> {
     return remembered(this.judges, roster, async () => {
       const standing = { enrolled: new Map<string, Member>(), revoked: new Set<Member>(), outliers: [] as Member[] };
       for (const transmitter of roster.transmitters.values()) {

@@ -91,9 +91,10 @@ export const retrainingSchema = networkSchema.extend({
   progress: z.number(),
 });
 
-export const enrolledSchema = transmitterSchema.extend({
+export const changedSchema = transmitterSchema.extend({ warnings: z.array(z.string()) });
+
+export const enrolledSchema = changedSchema.extend({
   heldOutAccepted: z.number().describe('The share of its held-out bursts that is now accepted as it.'),
-  warnings: z.array(z.string()),
 });
 
 export const statusSchema = z.object({

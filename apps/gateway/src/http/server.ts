@@ -3,7 +3,7 @@ import { createServer, errorSchema, HttpError, type Server, type ServerOptions }
 import { readEvents } from '@radioprint/store';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { reportEnrolment } from '../enrolment.js';
+import { reportEnrolment, warnOfLookalikes } from '../advice.js';
 import type { Gateway } from '../gateway.js';
 import { classesOf } from '../retraining/study.js';
 import { describeGateway, describeRetraining, describeTransmitter } from '../status.js';
@@ -92,12 +92,12 @@ function addTransmitterRoutes(server: Server, gateway: Gateway): void {
       schema: {
         summary: 'Revoke a transmitter. Doing so again changes nothing',
         params: z.object({ name: schemas.nameSchema }),
-        response: answers(schemas.transmitterSchema),
+        response: answers(schemas.changedSchema),
       },
     },
     async ({ params: { name }, caller }) => {
       await gateway.revoke(name, caller.name);
-      return described(name);
+      return { ...(await described(name)), warnings: warnOfLookalikes(await gateway.guardCosts()) };
     },
   );
 }

@@ -1,4 +1,4 @@
-// What an operator is told about an enrolment.
+// What an operator is told about an enrolment or a revocation.
 import { HttpError } from '@radioprint/http';
 import { liveWorkers, type Database, type GatewayTransmitter } from '@radioprint/store';
 import type { Verdict } from './deciding/verdict.js';
@@ -42,4 +42,16 @@ export async function reportEnrolment(
     warnings.push('No worker is running, so LSH answers for it until one is. Start `radioprint worker`.');
   }
   return { heldOutAccepted, warnings };
+}
+
+const NOTABLE_COST = 0.2;
+
+/** Of radios that the network cannot tell from a revoked one, and so shuts out with it. */
+export function warnOfLookalikes(guardCosts: Map<string, number>): string[] {
+  return [...guardCosts]
+    .filter(([, cost]) => cost >= NOTABLE_COST)
+    .map(
+      ([name, cost]) =>
+        `${Math.round(100 * cost)}% of the held-out bursts of "${name}" are too like a revoked transmitter's to be accepted.`,
+    );
 }
