@@ -1,5 +1,5 @@
 import { rowOf, trainingThreshold, type Matrix, type Random } from '@radioprint/core';
-import { sampleRows } from '../arrays.js';
+import { MOST_KEPT, sampleRows } from '../arrays.js';
 import { squaredDistance } from '../search/distance.js';
 import { LEAST_SQUARE_ERROR, Rows } from '../search/rows.js';
 
@@ -7,8 +7,6 @@ import { LEAST_SQUARE_ERROR, Rows } from '../search/rows.js';
 const MOST_LEFT_OUT = 300;
 /** Rows that are nearer than this share of their length differ only by rounding. */
 const COPY = 2 ** -22;
-/** Memory for more values than this is not kept for the next call. */
-const MOST_KEPT = 1 << 22;
 
 let kept: Rows | undefined;
 
@@ -33,23 +31,27 @@ export function leaveOneOutGate(references: Matrix, random: Random): number | un
   const origin = new Float32Array(cols);
   /** Ascending. A search that ended early leaves a zero. */
   const squares = new Float64Array(leftOut.length);
+  const leastSquares = new Float64Array(count);
   for (const row of leftOut) {
     const vector = rowOf(references, row);
     const copy = COPY ** 2 * squaredDistance(vector, 0, origin, Infinity);
     const bar = trainingThreshold(squares);
     rows.aimAt(vector);
-    let nearest = Infinity;
-    // Bursts that were recorded together tend to be alike.
-    for (let step = 1; step < count && nearest > bar; step++) {
+    const exact = (other: number) => squaredDistance(data, other * cols, vector, Infinity);
+    // No less than the nearest so far. Bursts that were recorded together tend to be alike, so the next goes first.
+    let most = Infinity;
+    for (let step = 1; step < count && most > bar; step++) {
       const other = (row + step) % count;
-      const least = rows.leastSquare(other, nearest);
-      if (least >= nearest) continue;
-      const isWithin = least > copy && least * (1 + LEAST_SQUARE_ERROR) <= bar;
-      const squared = isWithin ? 0 : squaredDistance(data, other * cols, vector, nearest);
-      if (isWithin || squared > copy) nearest = Math.min(nearest, squared);
+      const least = rows.leastSquare(other, Math.max(most, copy));
+      leastSquares[other] = least <= copy && exact(other) <= copy ? Infinity : least;
+      most = Math.min(most, leastSquares[other] * (1 + LEAST_SQUARE_ERROR));
     }
-    if (nearest === Infinity) return undefined;
-    if (nearest <= bar) continue;
+    if (most === Infinity) return undefined;
+    if (most <= bar) continue;
+    let nearest = Infinity;
+    for (let other = 0; other < count; other++) {
+      if (other !== row && leastSquares[other] <= most) nearest = Math.min(nearest, exact(other));
+    }
     squares[0] = nearest;
     squares.sort();
   }
