@@ -12,6 +12,7 @@ import {
 } from './options.js';
 import { addPlotCommand } from './plot/command.js';
 import { addGatewayCommands } from './gateway-commands.js';
+import { addReviewCommands } from './review-commands.js';
 import { addServeCommand } from './serve/command.js';
 import { CODE_VERSION } from './version.js';
 
@@ -69,7 +70,7 @@ function addStudyCommands(program: Command): void {
     .addOption(formatOption('table', 'json'))
     .action(lazily(() => import('./commands/status.js'), 'status'));
 
-  const study = program.command('study').description('list or delete studies');
+  const study = program.command('study').description('list, delete, export or import studies');
   study
     .command('list')
     .description('list the stored studies')
@@ -156,6 +157,11 @@ function addUpkeepCommands(program: Command): void {
   db.command('open')
     .description('print the connection URL, and keep the embedded server running until Ctrl-C')
     .action(lazily(() => import('./commands/db.js'), 'open'));
+  db.command('reader')
+    .description('make a role that can only read the results, and print its address with a new password')
+    .argument('[name]', "by default, the database user's with _reader added")
+    .option('--trusted', 'make it even if it can take locks or store large objects, which only a superuser can forbid')
+    .action(lazily(() => import('./commands/reader.js'), 'reader'));
   db.command('backup')
     .description('write all studies, results and datasets to a new file; workers may carry on')
     .argument('<file>')
@@ -183,6 +189,7 @@ export function createProgram(): Command {
     addStudyCommands,
     addClusterCommands,
     addPlotCommand,
+    addReviewCommands,
     addRunCommands,
     addDataCommands,
     addGatewayCommands,

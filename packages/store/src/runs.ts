@@ -1,10 +1,11 @@
 import { InputError } from '@radioprint/core';
 import type { Database } from './database.js';
 import { WHOLE_SPEC } from './recipes.js';
-import type { Cell, Split, TaskStatus } from './generated/client.js';
-import { IMPORTED } from './review/imported.js';
+import type { Cell, Split, Task, TaskStatus } from './generated/client.js';
+import { DATASET_HASH, IMPORTED } from './review/imported.js';
+import { HAS_UNDEFINED, UNDEFINED_METRICS, unpackMetrics } from './review/metric-sets.js';
 
-export const RUN_ID_LENGTH = 12;
+const RUN_ID_LENGTH = 12;
 const LONG_ID_LENGTH = 20;
 
 /** Of the enclosing query's `task`. An imported run keeps its id, and adds to it if another run here has that too. */
@@ -38,42 +39,56 @@ export async function readResults(db: Database, studyId: number): Promise<StudyR
   const [cells, splits, runs] = await Promise.all([
     db.prisma.cell.findMany({ where: { studyId }, orderBy: { position: 'asc' } }),
     db.prisma.split.findMany({ where: { runs: { some: { studyId } } } }),
-    db.pool.query<RunResult>(
-      `SELECT ${RUN_ID} AS id, cell_position AS "cellPosition", repeat, split_key AS "splitKey", status, task.reason,
-         warnings, coalesce(found.metrics, '{}') AS metrics, coalesce(found.reasons, '{}') AS "undefinedMetrics"
-       FROM run JOIN task ON key = task_key CROSS JOIN LATERAL (
-         SELECT json_object_agg(name, value) AS metrics, json_object_agg(name, reason) FILTER (WHERE value IS NULL) AS reasons
-         FROM metric WHERE task_key = key) found
+    db.pool.query<Omit<RunResult, 'metrics'> & { names: string | null; packed: Buffer }>(
+      `SELECT ${RUN_ID} AS id, cell_position AS "cellPosition", repeat, split_key AS "splitKey", status, reason, warnings,
+         names, packed, CASE WHEN ${HAS_UNDEFINED} THEN ${UNDEFINED_METRICS} ELSE '{}' END AS "undefinedMetrics"
+       FROM run JOIN task ON key = task_key LEFT JOIN metric_set USING (task_key)
        WHERE study_id = $1 ORDER BY cell_position, repeat`,
       [studyId],
     ),
   ]);
-  return { cells, splits, runs: runs.rows };
+  const unpacked = runs.rows.map(({ names, packed, ...run }) => ({
+    ...run,
+    metrics: Object.fromEntries(unpackMetrics(names, packed)),
+  }));
+  return { cells, splits, runs: unpacked };
 }
 
-/** Everything stored about the run whose id starts with `id`. */
-export async function findRun(db: Database, id: string) {
-  const records = { attempts: { orderBy: { startedAt: 'asc' } }, artifacts: true } as const;
+/** Of several runs with one id, that which was computed here is meant. */
+async function findRunKey(db: Database, id: string) {
   const prefix = id.toLowerCase();
-  const found = !/^[0-9a-f]{6,64}$/.test(prefix)
-    ? []
-    : await db.prisma.task.findMany({
-        where: { kind: 'evaluate', key: { gte: prefix, lte: prefix.padEnd(64, 'f') } },
-        take: 2,
-        include: {
-          ...records,
-          metrics: true,
-          runs: { include: { split: true, cell: { include: { study: true } } }, orderBy: { studyId: 'desc' } },
-          input: { include: { ...records, epochs: { orderBy: { epoch: 'asc' } } } },
-        },
-      });
-  if (found.length === 0)
+  const { rows } = !/^[0-9a-f]{6,64}$/.test(prefix)
+    ? { rows: [] }
+    : await db.pool.query<{ key: string; id: string; imported: boolean } & Pick<Task, 'spec' | 'datasetHash'>>(
+        `SELECT key, ${RUN_ID} AS id, queue = '${IMPORTED}' AS imported, (${WHOLE_SPEC.text}) - 'datasetHash' AS spec,
+           ${DATASET_HASH} AS "datasetHash"
+         FROM task WHERE kind = 'evaluate' AND key BETWEEN $1 AND $2 ORDER BY imported LIMIT 2`,
+        [prefix, prefix.padEnd(64, 'f')],
+      );
+  if (rows.length === 0)
     throw new InputError(`There is no run "${id}". \`radioprint report NAME --runs\` lists the ids.`);
-  if (found.length > 1) throw new InputError(`More than one run's id starts with "${id}". Give more of it.`);
-  const { input, ...evaluation } = found[0];
-  const [{ spec }] = await db.prisma.$queryRaw<Pick<typeof evaluation, 'spec'>[]>`
-    SELECT ${WHOLE_SPEC} AS spec FROM task WHERE key = ${evaluation.key}`;
-  return { id: evaluation.key.slice(0, RUN_ID_LENGTH), evaluation: { ...evaluation, spec }, training: input! };
+  if (rows.length > 1 && rows[0].imported === rows[1].imported) {
+    throw new InputError(
+      `More than one run's id starts with "${id}". Give more of it, as \`report NAME --runs\` does.`,
+    );
+  }
+  return rows[0];
+}
+
+/** Everything stored about the run whose id starts with `prefix`. */
+export async function findRun(db: Database, prefix: string) {
+  const { key, id, imported, spec, datasetHash } = await findRunKey(db, prefix);
+  const records = { attempts: { orderBy: { startedAt: 'asc' } }, artifacts: true } as const;
+  const { input, ...evaluation } = await db.prisma.task.findUniqueOrThrow({
+    where: { key },
+    include: {
+      ...records,
+      metrics: true,
+      runs: { include: { split: true, cell: { include: { study: true } } }, orderBy: { studyId: 'desc' } },
+      input: { include: { ...records, epochs: { orderBy: { epoch: 'asc' } } } },
+    },
+  });
+  return { id, imported, evaluation: { ...evaluation, spec, datasetHash }, training: { ...input!, datasetHash } };
 }
 
 export type StoredRun = Awaited<ReturnType<typeof findRun>>;

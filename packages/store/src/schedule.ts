@@ -1,4 +1,6 @@
+import { InputError } from '@radioprint/core';
 import { changeCatalogue, type Database } from './database.js';
+import { isImported } from './review/imported.js';
 import { settleTasks } from './settle.js';
 import { query, secondsFromNow, sql, type Statements } from './sql.js';
 
@@ -44,7 +46,15 @@ export async function openStudy(tx: Statements, studyId: number, schedule: Sched
 
 /** Hands a cancelled, paused or partly failed study to the workers again. Returns how many tasks had failed. */
 export function retryStudy(db: Database, studyId: number, priority?: number): Promise<number> {
-  return changeCatalogue(db, (tx) => openStudy(tx, studyId, { detached: true, priority }));
+  return changeCatalogue(db, async (tx) => {
+    const study = await tx.study.findUnique({ where: { id: studyId } });
+    if (study && isImported(study)) {
+      throw new InputError(
+        `"${study.name}" was imported, so nothing of it is computed here. Run its study file instead.`,
+      );
+    }
+    return openStudy(tx, studyId, { detached: true, priority });
+  });
 }
 
 /** Its results stay. Workers hand back the running tasks that no active study needs. */

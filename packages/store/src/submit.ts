@@ -48,16 +48,20 @@ async function checkReferences(client: pg.ClientBase, { cells, splits, tasks, ru
   if (rowCount !== hashes.length) throw new Error('A dataset of the study is not in the database. Submit it again.');
 }
 
-async function insertContents(client: pg.ClientBase, studyId: number, { cells, splits, tasks, runs }: Submission) {
-  const study_id = () => studyId;
-  await copyRows(client, 'cell', cells, {
-    study_id,
-    position: (_, position) => position,
+export const insertCells = (
+  client: pg.ClientBase,
+  studyId: number,
+  cells: (Submission['cells'][number] & { position?: number })[],
+) =>
+  copyRows(client, 'cell', cells, {
+    study_id: () => studyId,
+    position: (cell, index) => cell.position ?? index,
     axis_values: (cell) => JSON.stringify(cell.axisValues),
     settings: (cell) => JSON.stringify(cell.settings),
   });
-  const sortedSplits = sortedBy(splits, (split) => split.key);
-  await copyRows(client, 'split', await absentFrom(client, 'split', sortedSplits), {
+
+export const insertSplits = (client: pg.ClientBase, splits: Submission['splits']) =>
+  copyRows(client, 'split', splits, {
     key: (split) => split.key,
     authorized: (split) => split.authorized,
     unknown: (split) => split.unknown,
@@ -66,6 +70,20 @@ async function insertContents(client: pg.ClientBase, studyId: number, { cells, s
     added: (split) => split.added ?? [],
     revoked: (split) => split.revoked ?? [],
   });
+
+export const insertRuns = (client: pg.ClientBase, studyId: number, runs: Submission['runs']) =>
+  copyRows(client, 'run', runs, {
+    study_id: () => studyId,
+    cell_position: (run) => run.cellPosition,
+    repeat: (run) => run.repeat,
+    task_key: (run) => run.taskKey,
+    split_key: (run) => run.splitKey,
+  });
+
+async function insertContents(client: pg.ClientBase, studyId: number, { cells, splits, tasks, runs }: Submission) {
+  await insertCells(client, studyId, cells);
+  const sortedSplits = sortedBy(splits, (split) => split.key);
+  await insertSplits(client, await absentFrom(client, 'split', sortedSplits));
   const listed = sortedBy(
     tasks.map((task, position) => ({ key: task.key, task, position })),
     ({ key }) => key,
@@ -89,18 +107,12 @@ async function insertContents(client: pg.ClientBase, studyId: number, { cells, s
     warnings: () => [],
   });
   await copyRows(client, 'study_task', listed, {
-    study_id,
+    study_id: () => studyId,
     position: ({ position }) => position,
     task_key: ({ key }) => key,
     queue: ({ task }) => task.queue,
   });
-  await copyRows(client, 'run', runs, {
-    study_id,
-    cell_position: (run) => run.cellPosition,
-    repeat: (run) => run.repeat,
-    task_key: (run) => run.taskKey,
-    split_key: (run) => run.splitKey,
-  });
+  await insertRuns(client, studyId, runs);
 }
 
 async function createRevision(client: pg.ClientBase, submission: Submission): Promise<number> {

@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { deserializeModel } from '@radioprint/models';
 import { artifactsOf, findRun, streamArtifact, studyLabel, type Database, type StoredRun } from '@radioprint/store';
-import { embeddingsKey, type TaskSpec } from '@radioprint/study';
+import { embeddingsKey, isTimeMetric, type TaskSpec } from '@radioprint/study';
 import { withDatabase } from '../connection.js';
 import { alignColumns, note, print, printJson } from '../output.js';
+import { metricText } from '../report/numbers.js';
 
 function provenanceOf({ attempts, attemptToken }: StoredRun['training'] | StoredRun['evaluation']) {
   const attempt = attempts.find(({ token }) => token === attemptToken);
@@ -23,7 +24,7 @@ function provenanceOf({ attempts, attemptToken }: StoredRun['training'] | Stored
   };
 }
 
-async function describeRun(db: Database, { id, evaluation, training }: StoredRun) {
+async function describeRun(db: Database, { id, imported, evaluation, training }: StoredRun) {
   const { recipe, detector, repeat } = evaluation.spec as unknown as TaskSpec & { kind: 'evaluate' };
   const { key: splitKey, ...roles } = evaluation.runs[0].split;
   const artifactLists = [training.key, evaluation.key, embeddingsKey(training.key, splitKey)].map((key) =>
@@ -41,6 +42,7 @@ async function describeRun(db: Database, { id, evaluation, training }: StoredRun
     warnings: evaluation.warnings,
     studies: [...new Set(evaluation.runs.map((run) => studyLabel(run.cell.study)))],
     simulated: evaluation.runs.some((run) => 'simulate' in (run.cell.settings as { dataset: object }).dataset),
+    imported,
     datasetHash: evaluation.datasetHash,
     settings: { ...recipe, ...chosen, detector },
     repeat,
@@ -66,18 +68,19 @@ const fieldsText = (fields: object) =>
 
 function printRun(run: Awaited<ReturnType<typeof describeRun>>): void {
   const overview = [
-    ['run', `${run.id}, repeat ${run.repeat} of ${run.studies.join(', ')}`],
+    ['run', `${run.id}, repeat ${run.repeat} of ${run.studies.join(', ')}${run.imported ? ' (imported)' : ''}`],
     ['status', [run.status, run.reason ?? [], run.warnings].flat().join('. ')],
     ['dataset', run.datasetHash + (run.simulated ? ' (simulated)' : '')],
     ...Object.entries(run.settings).map(([key, value]) => [key, JSON.stringify(value)]),
     ['authorized', run.authorized.join(', ')],
     ['unknown', run.unknown.join(', ')],
+    ...(['added', 'revoked'] as const).flatMap((role) => (run[role].length ? [[role, run[role].join(', ')]] : [])),
     ...Object.entries(run.provenance).flatMap(([task, facts]) => (facts ? [[`${task} ran`, fieldsText(facts)]] : [])),
     ['artifacts', Object.keys(run.artifacts).join(', ')],
   ];
   const metrics = Object.entries(run.metrics).map(([name, value]) => [
     name,
-    value?.toFixed(4) ?? `n/a: ${run.reasons[name]}`,
+    value === null ? `n/a: ${run.reasons[name]}` : isTimeMetric(name) ? metricText(name, value) : value.toFixed(4),
   ]);
   const labels = [...run.authorized, '(unknown)'];
   const confusion = run.confusion

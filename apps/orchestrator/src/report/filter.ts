@@ -12,8 +12,15 @@ const MOST_LISTED = 20;
 const listed = (items: string[]) => items.slice(0, MOST_LISTED).join(', ') + (items.length > MOST_LISTED ? ', …' : '');
 const distinct = (items: string[]) => [...new Set(items)];
 
-/** Takes an axis's path, the end of it if only one ends so, or `loss` for `loss.kind`. */
 export function findAxis({ axes }: Pick<Grid, 'axes'>, typed: string): string {
+  const found = findPath(axes, typed);
+  if (found !== undefined) return found;
+  const hint = axes.length ? `Did you mean "${nearestName(typed, axes)}"? It has ${axes.join(', ')}.` : 'It has none.';
+  throw new InputError(`"${typed}" is not an axis of this study. ${hint}`);
+}
+
+/** Takes an axis's path, the end of it if only one ends so, or `loss` for `loss.kind`. */
+export function findPath(axes: string[], typed: string): string | undefined {
   const name = typed.trim().toLowerCase();
   const tests = [
     (axis: string) => axis === name,
@@ -25,8 +32,7 @@ export function findAxis({ axes }: Pick<Grid, 'axes'>, typed: string): string {
     if (found.length === 1) return found[0];
     if (found.length > 1) throw new InputError(`"${typed}" could be ${found.join(' or ')}. Give the whole path.`);
   }
-  const hint = axes.length ? `Did you mean "${nearestName(typed, axes)}"? It has ${axes.join(', ')}.` : 'It has none.';
-  throw new InputError(`"${typed}" is not an axis of this study. ${hint}`);
+  return undefined;
 }
 
 /** The values of `axis` that `typed` names, as `report` prints them. Letter case counts only where it has to. */

@@ -31,6 +31,8 @@ export interface StudyTable extends CellsReport {
   caveats: string[];
 }
 
+const SUCCEEDED = { status: 'succeeded', reason: null, undefinedMetrics: {} };
+
 function caveatsOf(study: Study, cells: MarkedCell[], warned: StudyCells['warned']): string[] {
   const caveats = new Set<string>();
   for (const cell of cells.filter(({ n }) => n > 0)) {
@@ -46,23 +48,17 @@ function caveatsOf(study: Study, cells: MarkedCell[], warned: StudyCells['warned
 }
 
 /** A study's cells, filtered, marked and laid out. Values are summed by repeat, whatever order they finished in. */
-export async function studyTable(db: Database, study: Study, options: TableOptions = {}): Promise<StudyTable> {
+export function tableOf(study: Study, stored: StudyCells, options: TableOptions): StudyTable {
   const { name, revision, simulated, axes } = study;
   const { where = [] } = options;
-  const choose = (measured: string[]) => {
-    const available = metricsOfStudy((metric) => measured.includes(metric));
-    const metrics = chooseMetrics({ metrics: available }, options.metrics ?? headlineMetrics(available));
-    const needed = [...new Set([...metrics, ...Object.values(EXTREMES).map(({ metric }) => metric)])];
-    return { available, metrics, needed };
-  };
-  const stored = await readCellResults(db, study.id, (measured) => choose(measured).needed);
-  const { available, metrics, needed } = choose(stored.measured);
+  const available = metricsOfStudy((metric) => stored.measured.includes(metric));
+  const metrics = chooseMetrics({ metrics: available }, options.metrics ?? headlineMetrics(available));
+  const needed = [...new Set([...metrics, ...Object.values(EXTREMES).map(({ metric }) => metric)])];
 
   const grid = stored.cells.map((cell) => ({ cell, settings: inAxisOrder(axes, cell.axisValues) }));
   const cells = filterCells({ axes, cells: grid }, where).map(({ cell, settings }): MarkedCell => {
-    const { position, planned, succeeded: n, diverged, failed, values, example } = cell;
-    const summaryOf = (metric: string) =>
-      summarize(values.get(metric) ?? [], example ? whyUndefined(example, metric) : '');
+    const { position, planned, succeeded: n, diverged, failed, example = SUCCEEDED } = cell;
+    const summaryOf = (metric: string) => summarize(cell.values(metric), whyUndefined(example, metric));
     const summaries = Object.fromEntries(needed.map((metric) => [metric, summaryOf(metric)]));
     const chosen = Object.fromEntries(metrics.map((metric) => [metric, summaries[metric]]));
     return {
@@ -92,4 +88,8 @@ export async function studyTable(db: Database, study: Study, options: TableOptio
     layout: pivot({ axes, cells }, metrics, options),
     caveats: caveatsOf(study, cells, stored.warned),
   };
+}
+
+export async function studyTable(db: Database, study: Study, options: TableOptions = {}): Promise<StudyTable> {
+  return tableOf(study, await readCellResults(db, study.id), options);
 }

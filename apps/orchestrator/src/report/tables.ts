@@ -20,6 +20,9 @@ export function toCsv(rows: (string | number | boolean | null | undefined)[][]):
   return Papa.unparse(rows, { newline: '\n', escapeFormulae: /^[=+\-@\t\r]/ });
 }
 
+/** A float cannot break across pages, and a very tall one stops TeX. */
+const LATEX_ROWS_PER_PAGE = 40;
+
 const oneLine = (text: string) => printable(text).replaceAll('\n', ' ');
 const markdownText = (text: string) => oneLine(text).replace(/[\\`*_[\]<>|&~$#]/g, '\\$&');
 
@@ -45,18 +48,20 @@ export const TABLE_WRITERS = {
       `${entries.map((entry) => written(entry, escape, (text) => `\\textbf{${text}}`)).join(' & ')} \\\\`;
     const hasBold = rows.some((row) => row.some((entry) => typeof entry !== 'string'));
     const caption = [`${title}.`, ...(hasBold ? ['Bold: the best mean on the same splits.'] : []), ...legend];
-    return [
+    const float = (page: number) => [
       '\\begin{table}',
       '\\centering',
-      `\\caption{${escape(caption.join(' '))}}`,
+      `\\caption{${page === 0 ? escape(caption.join(' ')) : 'Continued.'}}`,
       `\\begin{tabular}{${'l'.repeat(header.length)}}`,
       '\\toprule',
       line(header),
       '\\midrule',
-      ...rows.map(line),
+      ...rows.slice(page * LATEX_ROWS_PER_PAGE, (page + 1) * LATEX_ROWS_PER_PAGE).map(line),
       '\\bottomrule',
       '\\end{tabular}',
       '\\end{table}',
-    ].join('\n');
+    ];
+    const pages = Math.max(1, Math.ceil(rows.length / LATEX_ROWS_PER_PAGE));
+    return Array.from({ length: pages }, (_, page) => float(page).join('\n')).join('\n\\clearpage\n');
   },
 };

@@ -1,7 +1,7 @@
 import type pg from 'pg';
 import type { Database } from '../database.js';
 import { RUN_ID } from '../runs.js';
-import { VALUE_BYTES } from './metric-sets.js';
+import { UNDEFINED_METRICS, unpackMetrics, VALUE_BYTES } from './metric-sets.js';
 import { inSnapshot } from './snapshot.js';
 
 export interface CellResults {
@@ -13,9 +13,9 @@ export interface CellResults {
   succeeded: number;
   diverged: number;
   failed: number;
-  /** The defined values of each chosen metric, in the order of their repeats. */
-  values: Map<string, number[]>;
-  /** For a cell that lacks a metric: its first run with a result, or else its first. */
+  /** The defined values of a metric, in the order of their repeats. */
+  values(metric: string): number[];
+  /** Its first run with a result, or else its first. Left out if that succeeded and left no metric undefined. */
   example?: { status: string; reason: string | null; undefinedMetrics: Record<string, string> };
 }
 
@@ -50,21 +50,23 @@ async function readPackedRuns(client: pg.ClientBase, studyId: number): Promise<P
   return groups.sort((a, b) => a.position - b.position || a.first - b.first);
 }
 
-function valuesOf(groups: PackedRuns[], chosen: string[]): CellResults['values'] {
-  const byRepeat = chosen.map((): number[] => []);
+function valuesOf(groups: PackedRuns[], metric: string): number[] {
+  const byRepeat: number[] = [];
   for (const { names, runs } of groups) {
     const listed = names.split(',');
+    if (!listed.includes(metric)) continue;
     const view = new DataView(runs.buffer, runs.byteOffset, runs.length);
-    chosen.forEach((name, i) => {
-      if (!listed.includes(name)) return;
-      const offset = REPEAT_BYTES + listed.indexOf(name) * VALUE_BYTES;
-      for (let at = 0; at < runs.length; at += REPEAT_BYTES + listed.length * VALUE_BYTES) {
-        byRepeat[i][view.getInt32(at)] = view.getFloat64(at + offset);
-      }
-    });
+    const offset = REPEAT_BYTES + listed.indexOf(metric) * VALUE_BYTES;
+    for (let at = 0; at < runs.length; at += REPEAT_BYTES + listed.length * VALUE_BYTES) {
+      byRepeat[view.getInt32(at)] = view.getFloat64(at + offset);
+    }
   }
-  return new Map(chosen.map((name, i) => [name, byRepeat[i].filter((value) => !Number.isNaN(value))]));
+  return byRepeat.filter((value) => !Number.isNaN(value));
 }
+
+/** A metric that no run defines is undefined in any one of them. */
+const mayLackMetric = (group?: PackedRuns) =>
+  !group || unpackMetrics(group.names, group.runs.subarray(REPEAT_BYTES)).some(([, value]) => value === null);
 
 async function countRuns(client: pg.ClientBase, studyId: number): Promise<Omit<CellResults, 'values'>[]> {
   // Naming the other states lets the index pass over the tasks that succeeded.
@@ -95,36 +97,25 @@ async function readWarned(client: pg.ClientBase, studyId: number, groups: Packed
   return { runs: groups.reduce((runs, group) => runs + group.warned, 0), ...rows[0] };
 }
 
-/** What a study's table needs, without a row for each run. `choose` picks the metrics to read from those measured. */
-export function readCellResults(
-  db: Database,
-  studyId: number,
-  choose: (measured: string[]) => string[],
-): Promise<StudyCells> {
+/** What a study's table needs, without a row for each run. */
+export function readCellResults(db: Database, studyId: number): Promise<StudyCells> {
   return inSnapshot(db, async (client) => {
     const groups = await readPackedRuns(client, studyId);
     const measured = [
       ...new Set([...new Set(groups.map((group) => group.names))].flatMap((names) => names.split(','))),
     ];
-    const chosen = choose(measured);
     const groupsOf = Map.groupBy(groups, (group) => group.position);
     const cells = (await countRuns(client, studyId)).map((cell): CellResults => ({
       ...cell,
-      values: valuesOf(groupsOf.get(cell.position) ?? [], chosen),
+      values: (metric) => valuesOf(groupsOf.get(cell.position) ?? [], metric),
     }));
 
-    const lacking = cells.filter((cell) => cell.values.values().some((values) => values.length === 0));
+    const lacking = cells.map((cell) => cell.position).filter((position) => mayLackMetric(groupsOf.get(position)?.[0]));
     const examples = await client.query<CellResults['example'] & { position: number }>(
-      `SELECT cell_position AS position, status, reason, (
-         SELECT coalesce(json_object_agg(name, reason), '{}') FROM metric WHERE task_key = key AND value IS NULL
-       ) AS "undefinedMetrics"
+      `SELECT cell_position AS position, status, reason, ${UNDEFINED_METRICS} AS "undefinedMetrics"
        FROM unnest($2::int[], $3::int[]) example (cell_position, repeat) JOIN run USING (cell_position, repeat)
        JOIN task ON key = task_key WHERE study_id = $1`,
-      [
-        studyId,
-        lacking.map((cell) => cell.position),
-        lacking.map((cell) => groupsOf.get(cell.position)?.[0].first ?? 0),
-      ],
+      [studyId, lacking, lacking.map((position) => groupsOf.get(position)?.[0].first ?? 0)],
     );
     for (const { position, ...example } of examples.rows) cells[position].example = example;
     return { measured, cells, warned: await readWarned(client, studyId, groups) };

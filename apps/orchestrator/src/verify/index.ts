@@ -1,0 +1,64 @@
+import { InputError } from '@radioprint/core';
+import type { Device } from '@radioprint/engine';
+import type { Database, StoredRun } from '@radioprint/store';
+import { specOf } from '../plot/stored-run.js';
+import { compareAll, type Difference, type Findings } from './differences.js';
+import { hashOf, rescore } from './rescore.js';
+import { retrain } from './retrain.js';
+
+export interface Verification extends Findings {
+  run: string;
+  imported: boolean;
+  from: 'scores' | 'weights' | 'seed';
+  verified: boolean;
+  /** With `retrain`: how this machine and release differ from those of the first time. */
+  provenance?: Difference[];
+}
+
+export interface VerifyOptions {
+  retrain?: boolean;
+  device?: Device;
+}
+
+export const canVerify = (status: string, options: VerifyOptions) =>
+  status === 'succeeded' || (status === 'diverged' && Boolean(options.retrain));
+
+const valueAt = (tree: unknown, path: string) =>
+  path.split('.').reduce((value, key) => (value as Record<string, unknown> | undefined)?.[key], tree) ?? null;
+
+/** An archive could label a run with other settings than those that it was computed from. */
+function mislabellings(run: StoredRun): Difference[] {
+  const { recipe, detector, adaptation, repeat } = specOf(run);
+  const computed = { ...recipe, detector, adaptation };
+  const pairs = run.evaluation.runs.flatMap(({ cell, ...listed }) => {
+    const axes = Object.entries(cell.axisValues as object).filter(([axis]) => !/^(variant$|dataset\.)/.test(axis));
+    // A task that another study planned first may have asked for the same split in other words.
+    const paths = ['input', 'network', 'training', 'augment', 'loss', 'detector', 'seed', 'engine'];
+    return [
+      { what: 'repeat', stored: listed.repeat, found: repeat },
+      ...axes.map(([axis, value]) => ({
+        what: `label ${axis}`,
+        stored: value as unknown,
+        found: valueAt(cell.settings, axis),
+      })),
+      ...paths.map((path) => ({
+        what: `setting ${path}`,
+        stored: valueAt(cell.settings, path),
+        found: valueAt(computed, path),
+      })),
+    ];
+  });
+  return compareAll(pairs).differences;
+}
+
+export async function verifyRun(db: Database, run: StoredRun, options: VerifyOptions): Promise<Verification> {
+  const { id, imported, evaluation } = run;
+  if (!canVerify(evaluation.status, options)) {
+    const hint = evaluation.status === 'diverged' ? ' --retrain checks that it diverges again.' : '';
+    throw new InputError(`Run ${id} has no result to verify: its status is ${evaluation.status}.${hint}`);
+  }
+  const findings = await (options.retrain ? retrain(db, run, options.device ?? 'cpu') : rescore(db, run));
+  const differences = [...(imported ? mislabellings(run) : []), ...findings.differences];
+  const from = options.retrain ? 'seed' : hashOf(evaluation, 'scores') ? 'scores' : 'weights';
+  return { run: id, imported, from, verified: differences.length === 0, ...findings, differences };
+}
