@@ -35,12 +35,9 @@ export async function openDatabase(location: DatabaseLocation): Promise<Database
       ? { url: location.url, detach: () => Promise.resolve() }
       : await attachEmbeddedServer(location.home);
   const pool = openPool(server.url, 8);
-  const prisma = new PrismaClient({
-    adapter: new PrismaPg(pool),
-    transactionOptions: { maxWait: 60_000, timeout: 600_000 },
-  });
+  let prisma: PrismaClient | undefined;
   const close = async () => {
-    await prisma.$disconnect();
+    await prisma?.$disconnect();
     await pool.end();
     await server.detach();
   };
@@ -54,7 +51,16 @@ export async function openDatabase(location: DatabaseLocation): Promise<Database
     await close();
     throw error;
   }
-  return { url: server.url, prisma, pool, close };
+  return {
+    url: server.url,
+    // It takes a while to make, and `report` does without.
+    get prisma() {
+      const transactionOptions = { maxWait: 60_000, timeout: 600_000 };
+      return (prisma ??= new PrismaClient({ adapter: new PrismaPg(pool), transactionOptions }));
+    },
+    pool,
+    close,
+  };
 }
 
 /** Studies share tasks and artifacts, so one is added or deleted at a time. A command that falls silent loses its turn. */

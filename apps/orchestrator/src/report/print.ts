@@ -1,8 +1,9 @@
 import { InputError } from '@radioprint/core';
-import { listFailures, type Database, type Study } from '@radioprint/store';
+import { listFailures, readCellResults, type Database, type Study, type StudyCells } from '@radioprint/store';
 import { note, plural, print } from '../output.js';
-import { formatRuns, formatTable, narrowReport, studyReport, studyTable } from './index.js';
+import { formatRuns, formatTable, narrowReport, studyReport } from './index.js';
 import type { Format, Spread, TableOptions } from './index.js';
+import { tableOf } from './study-table.js';
 
 export interface ReportOptions extends TableOptions {
   format: Format;
@@ -10,13 +11,18 @@ export interface ReportOptions extends TableOptions {
   error?: Spread;
 }
 
-export async function printReport(db: Database, study: Study, options: ReportOptions): Promise<void> {
+export async function printReport(
+  db: Database,
+  study: Study,
+  options: ReportOptions,
+  stored?: StudyCells,
+): Promise<void> {
   const { format, where } = options;
   if (options.runs && (options.rows ?? options.columns)) {
     throw new InputError('--rows and --columns lay out the summary of cells. Leave out --runs.');
   }
   const forMachines = format === 'json' || format === 'csv';
-  const table = await studyTable(db, study, {
+  const table = tableOf(study, stored ?? (await readCellResults(db, study.id)), {
     ...options,
     metrics: options.metrics ?? (forMachines ? 'all' : undefined),
   });
