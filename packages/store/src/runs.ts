@@ -5,7 +5,7 @@ import type { Cell, Split, Task, TaskStatus } from './generated/client.js';
 import { DATASET_HASH, IMPORTED } from './review/imported.js';
 import { HAS_UNDEFINED, UNDEFINED_METRICS, unpackMetrics } from './review/metric-sets.js';
 
-const RUN_ID_LENGTH = 12;
+export const RUN_ID_LENGTH = 12;
 const LONG_ID_LENGTH = 20;
 
 /** Of the enclosing query's `task`. An imported run keeps its id, and adds to it if another run here has that too. */
