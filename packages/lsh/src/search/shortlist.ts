@@ -32,11 +32,13 @@ export class Shortlist {
     return this.farthest;
   }
 
-  offer(slot: number): void {
+  /** `screens` first tries to rule it out by vector instructions, if the store has them. */
+  offer(slot: number, screens = true): void {
     const { store, entries, k } = this;
     this.offered++;
     if (this.filter && !this.filter(store.ids[slot])) return;
-    if (store.rows.isQuick && this.limit < Infinity && store.rows.leastSquare(slot, this.limit) > this.limit) return;
+    if (screens && store.rows.isQuick && this.limit < Infinity && store.rows.leastSquare(slot, this.limit) > this.limit)
+      return;
     const squared = store.squaredDistance(slot, this.query, this.limit);
     if (squared > this.limit) return;
     const id = store.ids[slot];
