@@ -3,7 +3,7 @@ import type { Field } from './fields.js';
 
 type Writer = (fields: Field[], batches: AsyncIterable<unknown[][]>) => AsyncIterable<Uint8Array>;
 
-const ROWS_PER_GROUP = 10_000;
+const ROWS_PER_GROUP = 5000;
 const PARQUET_TYPES = { text: 'STRING', integer: 'INT32', number: 'DOUBLE', boolean: 'BOOLEAN' } as const;
 
 const listsAsText = (value: unknown) =>
@@ -22,7 +22,14 @@ const jsonl: Writer = async function* (fields, batches) {
 
 const parquet: Writer = async function* (fields, batches) {
   const { ByteWriter, ParquetWriter, schemaFromColumnData } = await import('hyparquet-writer');
-  const columnData = fields.map(({ name, type }) => ({ name, type: PARQUET_TYPES[type], data: [] as unknown[] }));
+  const columnData = fields.map(({ name, type }) => ({
+    name,
+    type: PARQUET_TYPES[type],
+    data: [] as unknown[],
+    // Both are slow, and gain little: the bounds of text, and compressing numbers that use all their digits.
+    statistics: type !== 'text',
+    codec: type === 'number' ? ('UNCOMPRESSED' as const) : undefined,
+  }));
   const writer = new ByteWriter();
   const file = new ParquetWriter({ writer, schema: schemaFromColumnData({ columnData }), createdBy: 'radioprint' });
   // The writer counts its place in the file apart from its place in the buffer.

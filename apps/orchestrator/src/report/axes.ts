@@ -15,7 +15,7 @@ export function valueText(value: unknown): string {
 export const settingsText = (settings: AxisValues) => `(${valueText(settings) || 'the only cell'})`;
 
 /** A column per axis, except that the fields of a loss, detector or network stand with its kind: "aam s=3 m=1". */
-export function axisColumns(axes: string[]): { header: string[]; cellsOf(settings: AxisValues): string[] } {
+export function axisColumns(axes: string[]): { header: string[]; cellsOf: (settings: AxisValues) => string[] } {
   const header = [...new Set(axes.map((axis) => (axes.includes(`${sectionOf(axis)}.kind`) ? sectionOf(axis) : axis)))];
   const fieldsOf = (settings: AxisValues, section: string) =>
     axes

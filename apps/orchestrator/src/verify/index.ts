@@ -29,13 +29,18 @@ const valueAt = (tree: unknown, path: string) =>
 /** An archive could label a run with other settings than those that it was computed from. */
 function mislabellings(run: StoredRun): Difference[] {
   const { recipe, detector, adaptation, repeat } = specOf(run);
-  const computed = { ...recipe, detector, adaptation };
+  const computed = { ...recipe, detector };
   const pairs = run.evaluation.runs.flatMap(({ cell, ...listed }) => {
     const axes = Object.entries(cell.axisValues as object).filter(([axis]) => !/^(variant$|dataset\.)/.test(axis));
     // A task that another study planned first may have asked for the same split in other words.
     const paths = ['input', 'network', 'training', 'augment', 'loss', 'detector', 'seed', 'engine'];
     return [
       { what: 'repeat', stored: listed.repeat, found: repeat },
+      {
+        what: 'setting adaptation',
+        stored: adaptation && (valueAt(cell.settings, 'adaptation') ?? 'incremental'),
+        found: adaptation,
+      },
       ...axes.map(([axis, value]) => ({
         what: `label ${axis}`,
         stored: value as unknown,

@@ -33,5 +33,11 @@ export async function* streamSnapshot<Item>(
 /** The rows of a query, some at a time. */
 export async function* batchesOf<Row>(client: pg.ClientBase, text: string, values: unknown[]): AsyncGenerator<Row[]> {
   const cursor = client.query(new Cursor<Row>(text, values));
-  for (let rows; (rows = await cursor.read(ROWS_PER_BATCH)).length > 0;) yield rows;
+  for (let rows = await cursor.read(ROWS_PER_BATCH); rows.length > 0;) {
+    // Postgres finds the next rows while the caller works on these. If the caller leaves, nobody hears how that ends.
+    const next = cursor.read(ROWS_PER_BATCH);
+    next.catch(() => undefined);
+    yield rows;
+    rows = await next;
+  }
 }
