@@ -25,7 +25,7 @@ export function refuseIfRevoked(name: string, verdicts: Verdict[]): void {
 
 /** How well an enrolment took, from the verdicts on its own bursts. */
 export async function reportEnrolment(
-  gateway: { db: Database; retrains: boolean },
+  gateway: { db: Database; retrains: boolean; hasOwnWorker: boolean },
   name: string,
   { before, after }: Record<'before' | 'after', Verdict[]>,
 ) {
@@ -38,7 +38,7 @@ export async function reportEnrolment(
       `Most of these bursts passed as "${other}" until now. If it is the same radio, revoke both or neither.`,
     );
   }
-  if (gateway.retrains && (await liveWorkers(gateway.db)).length === 0) {
+  if (gateway.retrains && !gateway.hasOwnWorker && (await liveWorkers(gateway.db)).length === 0) {
     warnings.push('No worker is running, so LSH answers for it until one is. Start `radioprint worker`.');
   }
   return { heldOutAccepted, warnings };

@@ -15,7 +15,7 @@ import { classesOf } from './retraining/study.js';
 const UPKEEP_MS = 250;
 const FLUSH_MS = 5000;
 
-export interface GatewayOptions extends Pick<RetrainerContext, 'db' | 'log' | 'withScratchFile'> {
+export interface GatewayOptions extends Pick<RetrainerContext, 'db' | 'log' | 'hasOwnWorker' | 'withScratchFile'> {
   name: string;
   /** Whether an enrolment sets off a retraining. */
   retrain: boolean;
@@ -76,6 +76,10 @@ export class Gateway {
 
   get retrains(): boolean {
     return this.context.retrain;
+  }
+
+  get hasOwnWorker(): boolean {
+    return this.context.hasOwnWorker;
   }
 
   get shape(): readonly number[] {

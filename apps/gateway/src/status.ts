@@ -28,7 +28,7 @@ export async function describeRetraining(
 ): Promise<z.output<typeof retrainingSchema> | null> {
   const running = underWay(roster);
   if (running) {
-    const { state, ...rest } = await inspectRetraining(gateway.db, running);
+    const { state, ...rest } = await inspectRetraining(gateway.db, running, gateway.hasOwnWorker);
     // The gateway has yet to act on a training that has ended.
     return { ...summaryOf(running), ...rest, state: state === 'trained' || state === 'failed' ? 'validating' : state };
   }

@@ -38,7 +38,7 @@ export function latencyOf(exchanges: Exchange[], share: number): number {
   return quantile(Float64Array.from(exchanges, ({ milliseconds }) => milliseconds).sort(), share);
 }
 
-/** Bursts a second, with `callers` that each send again as soon as they are answered. */
+/** How many bursts get through, with `callers` that each send again as soon as they are answered. */
 export async function capacity(
   client: Client,
   bursts: Burst[],
@@ -54,5 +54,5 @@ export async function capacity(
     while (going) await client.call('POST', path, bodies[requests++ % bodies.length]);
   });
   await Promise.all([...calling, sleep(3000).then(() => (going = false))]);
-  return (1000 * requests * batch) / (performance.now() - start);
+  return { bursts: requests * batch, perSecond: (1000 * requests * batch) / (performance.now() - start) };
 }

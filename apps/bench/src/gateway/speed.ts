@@ -19,6 +19,12 @@ function allowedCores(): number[] {
 
 const moveTo = (cores: number[]) => execFileSync('taskset', ['-apc', cores.join(), `${process.pid}`]);
 
+/** Of all its threads. Linux counts them in hundredths. */
+function processorSeconds(pid: number): number {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
+  return (Number(user) + Number(system)) / 100;
+}
+
 /** An enrolment, a revocation and a swap, under load. */
 async function throughChanges(client: Client, { lab, field }: Site, authorized: string[]) {
   const newcomer = lab.find(({ transmitter }) => !authorized.includes(transmitter))!.transmitter;
@@ -53,7 +59,11 @@ export const speedBenchmark = (): Promise<Measurement> =>
     if (cores.length > 1) moveTo(cores.slice(0, -1));
     try {
       await site.cluster.startWorkers(1, ['--slots', '1']);
+      // The first round warms the compiler up.
+      await capacity(client, site.field, { callers: 64, batch: 1 });
+      const spent = processorSeconds(client.program.pid);
       const singly = await capacity(client, site.field, { callers: 64, batch: 1 });
+      const processorMicroseconds = (1e6 * (processorSeconds(client.program.pid) - spent)) / singly.bursts;
       const batched = await capacity(client, site.field, { callers: 4, batch: 32 });
       const steady = await underLoad(client, site.field, RATE, () => sleep(10_000));
       const changes = await throughChanges(client, site, authorized);
@@ -64,8 +74,9 @@ export const speedBenchmark = (): Promise<Measurement> =>
       }
       const details = {
         'median, ms': latencyOf(steady, 0.5),
-        'most bursts/s, singly': singly,
-        'in batches of 32': batched,
+        'most bursts/s, singly': singly.perSecond,
+        'processor time of each, µs': processorMicroseconds,
+        'in batches of 32': batched.perSecond,
         ...changes,
       };
       return { ours: latencyOf(steady, 0.99), unit: `ms p99 at ${RATE} bursts/s`, details };

@@ -26,6 +26,8 @@ export interface RetrainerContext {
   engine: Engine;
   watch: RosterWatch;
   log: Logger;
+  /** Whether this process starts a worker for a retraining that no other takes. */
+  hasOwnWorker: boolean;
   /** Lends a path for a file, which is removed afterwards. */
   withScratchFile<Result>(use: (path: string) => Promise<Result>): Promise<Result>;
 }
@@ -75,7 +77,7 @@ export class Retrainer {
   }
 
   private async follow(model: GatewayModel, serving: Recogniser): Promise<Recogniser | undefined> {
-    const { state, reason } = await inspectRetraining(this.context.db, model);
+    const { state, reason } = await inspectRetraining(this.context.db, model, this.context.hasOwnWorker);
     if (state === 'waiting' && reason !== this.lastObstacle) this.context.log.warn({ event: 'waiting' }, reason!);
     this.lastObstacle = reason;
     if (state === 'failed') return this.end(model, { status: 'failed', reason: reason ?? 'The training failed.' });

@@ -3,16 +3,14 @@ import { InputError } from '@radioprint/core';
 import { chooseGateway, createGatewayServer, foundGateway, Gateway } from '@radioprint/gateway';
 import { isLoopback, listen } from '@radioprint/http';
 import { listGateways, type Database, type GatewayRecord } from '@radioprint/store';
-import { deviceSatisfies, queueOf, type CellSettings } from '@radioprint/study';
+import { queueOf, type CellSettings } from '@radioprint/study';
 import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
 import { withDatabase } from '../connection.js';
 import { cacheStored, withScratchFile } from '../dataset-cache.js';
 import { print } from '../output.js';
+import { prepareLocalWorker } from '../serve/local-worker.js';
 import { catchStopSignals } from '../signals.js';
 import { CODE_VERSION } from '../version.js';
-import { parseDevices } from '../worker/devices.js';
-import { usableEngines } from '../worker/engines.js';
-import { DEFAULT_TIMINGS } from '../worker/settings.js';
 
 /** A client that never finishes its request must not keep the gateway from stopping. */
 const DRAIN_MS = 5000;
@@ -47,20 +45,6 @@ async function resumeOrFound(db: Database, log: Logger, reference?: string, name
   return founded;
 }
 
-/** One slot on the processor, which leaves the other cores to the gateway. Nothing, if that cannot do the retraining. */
-async function startWorker(db: Database, log: Logger, { engine, device }: CellSettings) {
-  const settings = { ...DEFAULT_TIMINGS, grace: 5, pause: 0, devices: parseDevices('cpu'), slotsPerDevice: 1 };
-  const { obstacles } = await usableEngines([engine], settings, 0);
-  if (!deviceSatisfies('cpu', device)) obstacles.push(`The run asks for the device ${device}.`);
-  if (obstacles.length > 0) {
-    log.warn({ event: 'no worker' }, `${obstacles.join(' ')} Retraining needs a \`radioprint worker\` that can do it.`);
-    return undefined;
-  }
-  if (process.env.REDIS_URL) await (await import('../worker/queue.js')).checkRedis();
-  const { Worker } = await import('../worker/worker.js');
-  return Worker.start(db, { settings, queues: new Map([[queueOf(engine, device), engine]]), log, onAttempt() {} });
-}
-
 export function gateway(reference: string | undefined, options: Options): Promise<void> {
   const { host, port, requireToken, retrain, worker: withWorker = !process.env.DATABASE_URL } = options;
   const log = pino(
@@ -69,13 +53,16 @@ export function gateway(reference: string | undefined, options: Options): Promis
   );
   return withDatabase(async (db) => {
     const { name, settings } = await resumeOrFound(db, log, reference, options.name);
-    const signalled = once(catchStopSignals({ ignoreHangUp: !process.stderr.isTTY }), 'abort');
+    // One slot leaves the other cores to the gateway.
+    const worker = withWorker ? await prepareLocalWorker('cpu', 1) : undefined;
+    const { engine, device } = settings as CellSettings;
+    const hasOwnWorker = worker?.serves(queueOf(engine, device)) ?? false;
+    const stop = catchStopSignals({ ignoreHangUp: !process.stderr.isTTY });
+    const signalled = once(stop, 'abort');
     await using running = new AsyncDisposableStack();
-    const service = running.adopt(await Gateway.start({ db, log, name, retrain, withScratchFile }), (it) => it.stop());
+    const service = await Gateway.start({ db, log, name, retrain, hasOwnWorker, withScratchFile });
+    running.defer(() => service.stop());
     const server = await createGatewayServer(service, { version: CODE_VERSION, host, requireToken, log });
-    running.adopt(withWorker && (await startWorker(db, log, settings as CellSettings)), (it) =>
-      it ? it.stop() : undefined,
-    );
     running.defer(() => {
       setTimeout(() => server.server.closeAllConnections(), DRAIN_MS).unref();
       return server.close();
@@ -84,6 +71,6 @@ export function gateway(reference: string | undefined, options: Options): Promis
     if (!isLoopback(host)) log.warn({ event: 'plain http' }, 'Tokens cross the network unencrypted. Put TLS in front.');
     log.info({ event: 'ready', gateway: name, url, network: service.model.version }, 'Deciding on bursts.');
     print(url);
-    await signalled;
+    await Promise.all([signalled.then(() => running.disposeAsync()), worker?.workOnDemand(db, log, stop)]);
   });
 }

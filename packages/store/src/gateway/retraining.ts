@@ -41,7 +41,12 @@ interface TaskRow {
   served: boolean;
 }
 
-export async function inspectRetraining(db: Database, { studyId }: GatewayModel): Promise<RetrainingProgress> {
+/** With `hasOwnWorker`, the caller starts a worker if no other is running. */
+export async function inspectRetraining(
+  db: Database,
+  { studyId }: GatewayModel,
+  hasOwnWorker: boolean,
+): Promise<RetrainingProgress> {
   const tasks = await query<TaskRow>(
     db,
     sql`SELECT status::text, reason, progress, mode::text, name || '@' || revision AS study, task.queue, EXISTS (
@@ -57,7 +62,7 @@ export async function inspectRetraining(db: Database, { studyId }: GatewayModel)
   if (mode === 'cancelled') {
     return { state: 'waiting', reason: `It was cancelled. \`radioprint retry ${study}\` carries it on.`, progress };
   }
-  if (served) return { state: 'training', reason: null, progress };
+  if (served || hasOwnWorker) return { state: 'training', reason: null, progress };
   return { state: 'waiting', reason: `No worker serves ${queue}. Start \`radioprint worker\`.`, progress };
 }
 
