@@ -14,3 +14,7 @@ export function describeWith(requirement, available) {
 export const describeWithShared = describeWith('../shared', existsSync(sharedPath('data')));
 
 export const describeWithVulkan = describeWith('a Vulkan driver in VK_ICD_FILENAMES', process.env.VK_ICD_FILENAMES);
+
+export const CHROMIUM = process.env.RADIOPRINT_CHROMIUM || '/usr/bin/chromium';
+
+export const describeWithChromium = describeWith('Chromium, or RADIOPRINT_CHROMIUM', existsSync(CHROMIUM));
