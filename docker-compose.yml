@@ -70,6 +70,15 @@ services:
         reservations:
           devices: [{ driver: nvidia, count: all, capabilities: [gpu] }]
 
+  # Every caller needs a token: docker compose run --rm cli token create NAME --role member
+  dashboard:
+    <<: [*client, *service]
+    command: serve --host 0.0.0.0
+    ports: ['127.0.0.1:${DASHBOARD_PORT:-7373}:7373']
+    healthcheck:
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:7373/api/session').then((r) => process.exit(r.ok ? 0 : 1))"]
+      start_period: 60s
+
   # Any other command: docker compose run --rm cli status
   cli:
     <<: *client

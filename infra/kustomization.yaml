@@ -7,6 +7,7 @@ resources:
   - kubernetes/postgres.yaml
   - kubernetes/redis.yaml
   - kubernetes/workers.yaml
+  - kubernetes/dashboard.yaml
 patches:
   - path: kubernetes/worker-common.yaml
     target: { kind: Deployment, name: .*-worker }

@@ -24,14 +24,19 @@ describeWithPrograms('docker-compose', 'redis-server')('docker-compose.yml', () 
 
   test('opens no port to the network, and puts no password on a command line', () => {
     const all = Object.values<{ ports?; command; healthcheck? }>(services);
-    expect(all.flatMap(({ ports = [] }) => ports.map((port) => port.host_ip))).toEqual(['127.0.0.1', '127.0.0.1']);
+    expect(all.flatMap(({ ports = [] }) => ports.map((port) => port.host_ip))).toEqual(new Array(3).fill('127.0.0.1'));
     const commands = JSON.stringify(all.map(({ command, healthcheck }) => [command, healthcheck]));
     for (const password of Object.values(site.secrets)) expect(commands).not.toContain(password);
   });
 
   test('starts a GPU worker only in its profile, and builds only images that exist', () => {
-    expect(Object.keys(JSON.parse(configure(site.secrets).stdout).services)).toEqual(['postgres', 'redis', 'worker']);
-    for (const name of ['worker', 'gpu-worker', 'cli'])
+    expect(Object.keys(JSON.parse(configure(site.secrets).stdout).services)).toEqual([
+      'dashboard',
+      'postgres',
+      'redis',
+      'worker',
+    ]);
+    for (const name of ['worker', 'gpu-worker', 'dashboard', 'cli'])
       expect(DOCKERFILE).toContain(` AS ${services[name].build.target}\n`);
   });
 
@@ -56,6 +61,15 @@ describeWithPrograms('docker-compose', 'redis-server')('docker-compose.yml', () 
     expect(checks.map((check) => runProgram(check).status)).toEqual([0, 0]);
     await site.expectToWork(worker);
     expect(checks.map((check) => runProgram(check).status)).toEqual([1, 1]);
+  }, 300_000);
+
+  test('its dashboard passes its health check, and serves a token', async () => {
+    const { command, environment, healthcheck } = services.dashboard;
+    const dashboard = await site.startDashboard(command, site.located(environment), '/api/session');
+    const check = healthcheck.test.slice(1).map((word) => word.replace('7373', `${dashboard.port}`));
+    expect(runProgram(check).status).toBe(0);
+    await site.expectToServe(dashboard);
+    expect(runProgram(check).status).toBe(1);
   }, 300_000);
 
   test('its GPU worker refuses to start without a GPU', async () => {

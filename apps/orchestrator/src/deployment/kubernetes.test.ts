@@ -72,9 +72,15 @@ describeWithPrograms(
     expect(objects.filter(({ kind }) => kind === 'Service').map(({ spec }) => spec.type)).toEqual([
       undefined,
       undefined,
+      undefined,
     ]);
     expect(manifests).not.toMatch(/hostPort|hostNetwork/);
   });
+
+  test('their dashboard answers its probe, and serves a token', async () => {
+    const { args, environment, readinessProbe } = containerOf('dashboard');
+    await site.expectToServe(await site.startDashboard(args, site.located(environment), readinessProbe.httpGet.path));
+  }, 300_000);
 
   test('their worker answers its probes, and works', async () => {
     const redis = containerOf('redis');

@@ -72,7 +72,7 @@ export function deploymentSite() {
   const located = (environment) => ({
     ...environment,
     DATABASE_URL: environment.DATABASE_URL.replace('@postgres/', `@${postgres.host}/`),
-    REDIS_URL: environment.REDIS_URL.replace(/@redis$/, `@127.0.0.1:${site.redisPort}`),
+    REDIS_URL: environment.REDIS_URL?.replace(/@redis$/, `@127.0.0.1:${site.redisPort}`),
   });
 
   async function startRedis(command, environment, [program, flag, check]) {
@@ -83,7 +83,7 @@ export function deploymentSite() {
   }
 
   /** It listens on the loopback address alone, whatever `command` says. */
-  async function startWorker(command, environment) {
+  async function startWorker(command, environment, health = '/health') {
     const port = await freePort();
     const worker = programs.start([...command, '--host', '127.0.0.1', '--port', `${port}`], environment);
     const answers = (path) =>
@@ -91,7 +91,7 @@ export function deploymentSite() {
         ({ ok }) => ok,
         () => false,
       );
-    await worker.until(() => answers('/health'));
+    await worker.until(() => answers(health));
     return { ...worker, port, answers, log: () => worker.output };
   }
 
@@ -105,5 +105,20 @@ export function deploymentSite() {
     for (const password of Object.values(site.secrets)) expect(worker.log()).not.toContain(password);
   }
 
-  return Object.assign(site, { located, startRedis, startWorker, expectToWork });
+  /** On loopback, the flag stands for the address that the files give. */
+  const startDashboard = (args, environment, health) =>
+    startWorker([...RADIOPRINT, ...args, '--require-token'], environment, health);
+
+  /** The server reads the database for a token alone, starts no worker, and stops cleanly on SIGTERM. */
+  async function expectToServe({ port, answers, child, ended }) {
+    const token = (await user.ok('token', 'create', 'visitor', '--role', 'reviewer')).stdout.trim();
+    const workers = await fetch(`http://127.0.0.1:${port}/api/workers`, {
+      headers: { authorization: `Bearer ${token}` },
+    });
+    expect([await answers('/api/workers'), await workers.json()]).toEqual([false, { onDemand: false, items: [] }]);
+    child.kill('SIGTERM');
+    expect(await ended).toBe(0);
+  }
+
+  return Object.assign(site, { located, startRedis, startWorker, expectToWork, startDashboard, expectToServe });
 }
