@@ -1,7 +1,7 @@
 // The routes under /api that take and give JSON. The server registers them from here, and the dashboard's calls are
 // typed by them.
 import { z } from 'zod';
-import { pageOf, paging, position, taskStatus, text } from './common.js';
+import { pageOf, paging, position, repeated, taskStatus, text } from './common.js';
 import * as datasets from './datasets.js';
 import * as results from './results.js';
 import * as runs from './runs.js';
@@ -115,6 +115,17 @@ export const DOWNLOADS = {
     summary: 'A whole comparison, as `compare` writes it',
     params: ofStudy,
     input: results.baseline.extend({ format }),
+  },
+  '/query': {
+    summary: 'Runs across studies, as `query` streams them, less the fields that may hold a path',
+    params: none,
+    input: z.object({
+      study: repeated('NAME, or NAME@REVISION. By default, every revision of every study.'),
+      where: repeated('A condition, such as loss.kind=aam or f1>=0.8.'),
+      fields: text.optional().describe('Names separated by commas. By default, all.'),
+      limit: position.optional(),
+      format: z.enum(['csv', 'jsonl', 'parquet']).default('csv'),
+    }),
   },
   '/runs/:run/artifacts/:role': {
     summary: "A run's weights, detector, scores or embeddings",

@@ -21,10 +21,15 @@ export const run = z.object({
   reason: z.string().nullable(),
   warnings: names,
   simulated: z.boolean(),
+  imported: z.boolean(),
   repeat: z.int(),
   cells: z.array(z.object({ study: z.string(), position: z.int(), settings })).describe('Studies share runs.'),
   settings: settings.describe('All that the result depends on, besides the dataset and the repeat.'),
-  dataset: z.object({ hash: z.string(), title: z.string() }),
+  dataset: z.object({
+    hash: z.string(),
+    title: z.string(),
+    isStored: z.boolean().describe('An archive may leave it out.'),
+  }),
   roles: z.object({
     authorized: names,
     unknown: names,

@@ -7,6 +7,7 @@ export const studyStatus = z.object({
   revision: z.int(),
   state: z.enum(['running', 'paused', 'cancelled', 'finished', 'finished with failures']),
   simulated: z.boolean(),
+  imported: z.boolean().describe('Its results came in an archive, and were not computed here.'),
   priority: z.int(),
   submittedAt: moment,
   axes: z.array(z.string()),

@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { settingsLabel } from './labels.js';
-import { arrange, groupsOn, isSurface } from './layout.js';
+import { arrange, arrangePart, groupsOn, isSurface } from './layout.js';
 
 const along = (axis, values) => values.map((value) => ({ [axis]: value }));
 const product = (...choices) =>
@@ -14,6 +14,22 @@ const lines = (cells, choices) => arrange(cells, axesOf(cells), { positions: 1, 
 const sizes = along('split.authorized', [5, 10, 21]);
 const losses = [{ 'loss.kind': 'softmax' }, { 'loss.kind': 'aam', 'loss.s': 3 }];
 const thresholds = along('detector.threshold', [0.1, 0.5, 0.9, 0.99, 0.999]);
+
+test('a grid too large for a figure is held at first values, and keeps its condition and its methods', () => {
+  const tenths = Array.from({ length: 10 }, (_, i) => (i + 1) / 10);
+  const cells = product(
+    sizes,
+    along('training.learningRate', tenths),
+    along('loss.m', tenths),
+    along('variant', ['a', 'b']),
+  );
+  const part = arrangePart(cells, axesOf(cells), { positions: 1, series: true }, {}, 3);
+  expect(part).toMatchObject({
+    layout: { x: 'split.authorized', series: ['variant'], panels: [] },
+    held: { 'training.learningRate': 0.1, 'loss.m': 0.1 },
+    cells: new Array(6).fill({ settings: part.held }),
+  });
+});
 
 describe('arranging axes', () => {
   test('methods are colours along the condition, and a field that follows from its kind is not an axis', () => {

@@ -30,8 +30,8 @@ export const THEMES = {
     faintInk: '#9ea9b5',
     frame: '#3d4551',
     grid: '#2a313b',
-    // The same hues, lightened.
-    colours: ['#3d94dd', '#f0ad1f', '#1fb98c', '#ee7430', '#dd8fba', '#9bd7fa', '#f0e442', '#ffffff'],
+    // The same hues, with the darkest lightened.
+    colours: ['#2f7fd6', '#e69f00', '#1fb98c', '#ee7430', '#dd8fba', '#56b4e9', '#bfb000', '#ffffff'],
     spare: '#a98bff',
     shares: ['#1c2a3b', '#2f6fad', '#b5dcff'],
   },

@@ -24,7 +24,7 @@ function StudyRow({ study }: { study: StudyStatus }) {
         <div className="faint clipped">{axes.map(axisTitle).join(' · ') || 'One cell'}</div>
       </th>
       <td>
-        <Badge>{study.state}</Badge>
+        <Badge>{study.state}</Badge> {study.imported && <Badge>imported</Badge>}
       </td>
       <td>
         <Progress study={study} />

@@ -190,6 +190,37 @@ describe('results', () => {
     expect(run.roles.authorized.map(passedAs)).toEqual(run.confusion.at(-1).slice(0, -1));
   });
 
+  test('a query streams what the command does, and cannot ask about a path', async () => {
+    const query = { study: STUDY.name, where: 'repeat>0', fields: 'run,variant,f1' };
+    const streamed = await call('reviewer', `/api/query?${new URLSearchParams(query)}`);
+    const { stdout } = await site.cli.ok('query', STUDY.name, '--where', query.where, '--fields', query.fields);
+    expect([await streamed.text(), stdout.trim().split('\n').length]).toEqual([stdout, 5]);
+    for (const asked of ['fields=dataset.path', 'where=path=x', 'fields=reason']) {
+      expect((await call('reviewer', `/api/query?${asked}`)).status).toBe(400);
+    }
+  }, 180_000);
+
+  test('an imported study says so, and shows all that needs no dataset', async () => {
+    const { cli } = site;
+    await cli.ok('study', 'export', STUDY.name, 'study.archive');
+    await cli.ok('study', 'import', 'study.archive', '--name', 'theirs');
+    // Under another hash, the dataset is one that this database lacks.
+    await site.db.pool.query(
+      `UPDATE task SET spec = spec::jsonb || jsonb_build_object('datasetHash', repeat('0', 64)) WHERE queue = 'imported'`,
+    );
+    expect(await read('/studies/theirs')).toMatchObject({ imported: true, runs: { succeeded: 6 } });
+    const [{ id }] = (await read('/studies/theirs/runs')).items;
+    expect(await read(`/runs/${id}`)).toMatchObject({ imported: true, dataset: { isStored: false } });
+    expect(await read(`/runs/${id}/scores`)).toEqual(await read(`/runs/${report.runs[0].id}/scores`));
+    await expect(read(`/runs/${id}/embedding`)).rejects.toThrow('left out of the archive');
+    const { items } = await read(`${study}/comparison`, { baselineStudy: 'theirs' });
+    expect(items.map(({ n, difference }) => [n, difference])).toEqual([
+      [3, 0],
+      [3, 0],
+    ]);
+    expect((await write('/studies/theirs/retry')).status).toBe(400);
+  }, 180_000);
+
   test('an artifact is the bytes that its hash names', async () => {
     const { id, artifacts } = await read(`/runs/${report.runs[0].id}`);
     expect(artifacts.map(({ role }) => role)).toEqual(['weights', 'detector', 'scores']);

@@ -4,6 +4,7 @@ import { CODE_VERSION } from '../version.js';
 import { addPage } from './page.js';
 import { routesOn, type Services } from './register.js';
 import { addDatasetRoutes } from './routes/datasets.js';
+import { addQueryRoute } from './routes/query.js';
 import { addResultRoutes } from './routes/results.js';
 import { addRunRoutes } from './routes/runs.js';
 import { addStudyRoutes } from './routes/studies.js';
@@ -25,6 +26,14 @@ export async function createDashboardServer(
   });
   await addPage(server);
   const api = routesOn(server, services);
-  for (const add of [addStudyRoutes, addResultRoutes, addRunRoutes, addDatasetRoutes, addSubmissionRoutes]) add(api);
+  for (const add of [
+    addStudyRoutes,
+    addResultRoutes,
+    addQueryRoute,
+    addRunRoutes,
+    addDatasetRoutes,
+    addSubmissionRoutes,
+  ])
+    add(api);
   return server;
 }

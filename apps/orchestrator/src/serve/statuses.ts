@@ -3,6 +3,7 @@ import {
   activeStudyIds,
   countOpenWork,
   hostSlowness,
+  isImported,
   listFailures,
   liveWorkers,
   pageOfStudies,
@@ -53,6 +54,7 @@ export async function pageOfStatuses({ db, localWorker }: Services, page: Parame
     const failures = failed > 0 ? (await listFailures(db, id)).slice(0, MOST_FAILURES) : [];
     return {
       ...{ label: studyLabel(study), name, revision, state, simulated, priority, axes, repeats },
+      imported: isImported(study),
       submittedAt: study.submittedAt.toISOString(),
       runs: {
         planned,

@@ -22,12 +22,12 @@ export async function listCellValues(db: Database, studyId: number): Promise<Axi
 
 /** Those of each cell's first run that has any. The runs of a cell all have the same. */
 export async function listMeasuredMetrics(db: Database, studyId: number): Promise<string[]> {
-  const rows = await db.prisma.$queryRaw<{ name: string }[]>`
-    SELECT DISTINCT unnest(names) AS name FROM cell CROSS JOIN LATERAL (
-      SELECT names FROM run, LATERAL (SELECT array_agg(name) AS names FROM metric WHERE task_key = run.task_key) found
-      WHERE study_id = cell.study_id AND cell_position = position AND names IS NOT NULL ORDER BY repeat LIMIT 1) first
+  const rows = await db.prisma.$queryRaw<{ names: string }[]>`
+    SELECT DISTINCT names FROM cell CROSS JOIN LATERAL (
+      SELECT names FROM run JOIN metric_set USING (task_key)
+      WHERE study_id = cell.study_id AND cell_position = position ORDER BY repeat LIMIT 1) first
     WHERE study_id = ${studyId}`;
-  return rows.map((row) => row.name);
+  return rows.flatMap((row) => row.names.split(','));
 }
 
 export interface ListedRun extends Pick<RunResult, 'id' | 'repeat' | 'status' | 'reason' | 'metrics'> {

@@ -1,4 +1,5 @@
 export { listArtifacts, listAxisValues, listCellValues, listMeasuredMetrics, pageOfRuns } from './grid.js';
+export { readPairableRuns } from './pairs.js';
 export {
   countBusySlots,
   countOpenWork,

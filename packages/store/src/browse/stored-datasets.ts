@@ -1,4 +1,5 @@
 import type { Database } from '../database.js';
+import { DATASET_HASH } from '../review/imported.js';
 
 export interface StoredDataset {
   hash: string;
@@ -12,17 +13,18 @@ export interface StoredDataset {
 }
 
 /** The imported datasets by name, and then the others that studies use, newest first. */
-export function listStoredDatasets(db: Database): Promise<StoredDataset[]> {
+export async function listStoredDatasets(db: Database): Promise<StoredDataset[]> {
   // Steps through the index from one hash to the next, without reading the tasks between.
-  return db.prisma.$queryRaw`
+  const { rows } = await db.pool.query<StoredDataset>(`
     WITH RECURSIVE used (hash) AS (
       SELECT min(dataset_hash) FROM task
       UNION ALL
       SELECT (SELECT min(dataset_hash) FROM task WHERE dataset_hash > hash) FROM used WHERE hash IS NOT NULL)
-    SELECT hash, bytes::float8, coalesce(dataset.created_at, artifact.created_at) AS "storedAt", name, summary,
-      CASE WHEN name IS NULL THEN (
-        SELECT settings -> 'dataset' FROM task JOIN run ON task_key = key
-          JOIN cell ON cell.study_id = run.study_id AND position = cell_position
-        WHERE dataset_hash = hash LIMIT 1) END AS settings
-    FROM used FULL JOIN dataset USING (hash) JOIN artifact USING (hash) ORDER BY name, "storedAt" DESC, hash`;
+    SELECT hash, bytes::float8, coalesce(dataset.created_at, artifact.created_at) AS "storedAt", name, summary, settings
+    FROM used FULL JOIN dataset USING (hash) JOIN artifact USING (hash) LEFT JOIN LATERAL (
+      SELECT settings -> 'dataset' AS settings, ${DATASET_HASH} <> hash AS is_stand_in
+      FROM task JOIN run ON task_key = key JOIN cell ON cell.study_id = run.study_id AND position = cell_position
+      WHERE dataset_hash = hash LIMIT 1) first_use ON name IS NULL
+    WHERE is_stand_in IS NOT TRUE ORDER BY name, "storedAt" DESC, hash`);
+  return rows;
 }

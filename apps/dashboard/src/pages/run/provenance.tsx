@@ -53,6 +53,7 @@ function flowText(value: unknown): string {
 
 export function Provenance({ run }: { run: Run }) {
   const studies = [...new Set(run.cells.map(({ study }) => study))];
+  const { hash, title, isStored } = run.dataset;
   const roles = (Object.keys(ROLES) as (keyof typeof ROLES)[]).filter((role) => run.roles[role].length > 0);
   const facts: [string, ReactNode][] = [
     [
@@ -64,7 +65,7 @@ export function Provenance({ run }: { run: Run }) {
         </Link>,
       ]),
     ],
-    ['Dataset', <Link to={datasetPath(run.dataset.hash)}>{run.dataset.title}</Link>],
+    ['Dataset', isStored ? <Link to={datasetPath(hash)}>{title}</Link> : `${title}, which is not stored here`],
     ...roles.map((role): [string, string] => [ROLES[role], run.roles[role].join(', ')]),
     ['To check it', <code>radioprint verify {run.id}</code>],
   ];

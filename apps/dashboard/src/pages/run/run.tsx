@@ -55,6 +55,7 @@ function Details({ run }: { run: Run }) {
     <>
       <Badge>{run.status}</Badge>
       {run.simulated && <Badge>simulated data</Badge>}
+      {run.imported && <Badge>imported</Badge>}
     </>
   );
   const metrics = run.metrics.map((metric): [string, ReactNode] => [

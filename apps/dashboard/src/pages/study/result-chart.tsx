@@ -13,7 +13,7 @@ import { messageOf } from '@radioprint/core';
 import { useMemo } from 'react';
 import { useRead } from '../../api.js';
 import { Segments, Select } from '../../components/controls.js';
-import { Figure } from '../../components/figure.js';
+import { Figure, useVegaSoon } from '../../components/figure.js';
 import { Card, Notes } from '../../components/frame.js';
 import { Empty, Loaded } from '../../components/states.js';
 import { cellLabel, count } from '../../format.js';
@@ -58,6 +58,7 @@ export function ResultChart({ study }: StudyProps) {
   const cells = useRead('/studies/:study/cells', { study: study.label }, query, following(study));
   const [kind, x, y] = [view.oneOf('chart', Object.keys(KINDS) as Kind[]), view.text('x'), view.text('y')];
   const { data } = cells;
+  useVegaSoon();
 
   const figure = useMemo(() => {
     if (!data || data.items.every((cell) => cell.n === 0)) return 'A chart appears when the first run has a result.';

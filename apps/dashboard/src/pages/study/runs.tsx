@@ -1,14 +1,20 @@
 import { metricTitle } from '@radioprint/charts';
 import { Link } from 'react-router';
 import { runPath } from '../../address.js';
-import { useRead } from '../../api.js';
-import { Pager, Select } from '../../components/controls.js';
+import { downloadUrl, useRead } from '../../api.js';
+import { Menu, Pager, Select } from '../../components/controls.js';
 import { Badge, Card, Headings, Table } from '../../components/frame.js';
 import { Empty, Loaded } from '../../components/states.js';
 import { cellLabel, valueOf } from '../../format.js';
 import { following, useSelection, type StudyProps } from './selection.js';
 
 const STATUSES = ['succeeded', 'failed', 'diverged', 'running', 'queued', 'ready', 'waiting'] as const;
+
+const EXPORTS = [
+  ['csv', 'CSV'],
+  ['jsonl', 'JSON Lines'],
+  ['parquet', 'Parquet'],
+] as const;
 
 export function Runs({ study }: StudyProps) {
   const { view, selection } = useSelection();
@@ -24,6 +30,13 @@ export function Runs({ study }: StudyProps) {
         choices={[{ value: '', label: 'any' }, ...STATUSES.map((value) => ({ value, label: value }))]}
         onChange={(value) => view.set({ status: value })}
       />
+      <Menu summary="Download all runs">
+        {EXPORTS.map(([format, name]) => (
+          <a key={format} href={downloadUrl('/query', {}, { study: study.label, format })} download>
+            {name}
+          </a>
+        ))}
+      </Menu>
     </>
   );
   return (

@@ -2,7 +2,6 @@ import type { StudyStatus } from '@radioprint/api';
 import { Link, useParams } from 'react-router';
 import { studyPath } from '../../address.js';
 import { useRead, useWrite } from '../../api.js';
-import { useVegaSoon } from '../../components/figure.js';
 import { Badge, Card, PageHeading } from '../../components/frame.js';
 import { isFinished, paceFor, Progress } from '../../components/progress.js';
 import { Empty, Loaded, Notice, Prose, Refusal } from '../../components/states.js';
@@ -42,7 +41,7 @@ function Heading({ study }: StudyProps) {
     useWrite('/studies/:study/cancel', { study: label }),
     useWrite('/studies/:study/retry', { study: label }),
   ];
-  const actions = useMayWrite() && (
+  const actions = useMayWrite() && !study.imported && (
     <>
       {(runs.failed > 0 || state === 'cancelled' || state === 'paused') && (
         <button disabled={retry.isPending} onClick={() => retry.mutate({})}>
@@ -60,6 +59,7 @@ function Heading({ study }: StudyProps) {
     <>
       <Badge>{state}</Badge>
       {study.simulated && <Badge>simulated data</Badge>}
+      {study.imported && <Badge>imported</Badge>}
     </>
   );
   const facts = [
@@ -103,7 +103,6 @@ export function StudyPage() {
   const { selection } = useSelection();
   const status = useRead('/studies/:study', { study: reference }, {}, { every: (one) => paceFor(one ? [one] : []) });
   const Content = TABS.find(({ path }) => path === tab)?.Content;
-  useVegaSoon();
   return (
     <Loaded query={status} isPage>
       {(study) => (

@@ -1,10 +1,13 @@
 import type { Answer, Format, Query } from '@radioprint/api';
-import type { Database, Study } from '@radioprint/store';
-import { compareStudy, formatComparison, type StudyComparison } from '../../report/index.js';
+import { InputError } from '@radioprint/core';
+import { listCellValues, readPairableRuns, studyLabel, type Database, type Study } from '@radioprint/store';
+import { chooseMetrics, inAxisOrder, type Report } from '../../report/aggregate.js';
+import { compareCells } from '../../report/compare.js';
+import { formatComparison, type StudyComparison } from '../../report/index.js';
 import { describeMetric } from '../metrics.js';
 import { pageOf, type Paging } from '../paging.js';
 import { memory } from './memory.js';
-import { versionOf, withAliases } from './studies.js';
+import { metricsOf, versionOf, withAliases } from './studies.js';
 
 type Request = Pick<Query<'/studies/:study/comparison'>, 'baseline' | 'metrics' | 'where'> & {
   study: Study;
@@ -13,13 +16,30 @@ type Request = Pick<Query<'/studies/:study/comparison'>, 'baseline' | 'metrics' 
 
 const recent = memory<StudyComparison>(8);
 
-async function compare(db: Database, { study, baselineStudy, baseline, metrics, where }: Request) {
-  const studies = baselineStudy ? [study, baselineStudy] : [study];
+/** Only the part of a report that `compareCells` reads. The whole takes seconds for 100,000 runs. */
+async function pairableReport(db: Database, study: Study, metrics: string[]): Promise<Report> {
+  const { id, name, revision, simulated, axes } = study;
+  const [values, runsOfCells] = await Promise.all([listCellValues(db, id), readPairableRuns(db, id, metrics)]);
+  const cells = values.map((axisValues) => ({ settings: inAxisOrder(axes, axisValues) }));
+  const runs = runsOfCells.flatMap((runs, cell) => runs.map((run) => Object.assign(run, cells[cell])));
+  return { study: name, revision, simulated, axes, cells, runs } as Report;
+}
+
+async function compare(db: Database, { study, baselineStudy, baseline, metrics: asked, where }: Request) {
+  if (baseline.length === 0 && !baselineStudy) throw new InputError('Give baseline=AXIS=VALUE, or baselineStudy.');
+  const others = baselineStudy && baselineStudy.id !== study.id ? [baselineStudy] : [];
+  const studies = [study, ...others];
   const versions = await Promise.all(studies.map((one) => versionOf(db, one)));
-  return recent([versions, baseline, metrics, where], () =>
+  return recent([versions, baseline, asked, where], () =>
     withAliases(db, studies, async ({ hide, reveal }) => {
-      const terms = { baseline: baseline.map(reveal), where: where.map(reveal) };
-      return hide(await compareStudy(db, study, { baselineStudy, metrics, ...terms }));
+      const available = await metricsOf(db, study);
+      const metrics = chooseMetrics(
+        { metrics: available },
+        asked ?? (available.includes('accuracy') ? 'accuracy' : 'f1'),
+      );
+      const [report, baselines = report] = await Promise.all(studies.map((one) => pairableReport(db, one, metrics)));
+      const against = [...others.map(studyLabel), ...baseline].join(', ');
+      return { ...hide(compareCells(report, baselines, baseline.map(reveal), metrics, where.map(reveal))), against };
     }),
   );
 }

@@ -1,16 +1,9 @@
 import type { Answer, Downloads, Query, Selection, StudyOutline } from '@radioprint/api';
 import { valueLabel } from '@radioprint/charts';
 import { InputError } from '@radioprint/core';
-import {
-  listAxisValues,
-  listCellValues,
-  listMeasuredMetrics,
-  pageOfRuns,
-  type Database,
-  type Study,
-} from '@radioprint/store';
+import { listAxisValues, listCellValues, pageOfRuns, type Database, type Study } from '@radioprint/store';
 import type { z } from 'zod';
-import { chooseMetrics, inAxisOrder, metricsOfStudy } from '../../report/aggregate.js';
+import { chooseMetrics, inAxisOrder } from '../../report/aggregate.js';
 import { valueText } from '../../report/axes.js';
 import { filterCells } from '../../report/filter.js';
 import { EXTREMES, formatTable, headlineMetrics, lowerIsBetter, studyTable } from '../../report/index.js';
@@ -21,7 +14,7 @@ import { describeMetric } from '../metrics.js';
 import { pageOf } from '../paging.js';
 import { withFileNames, withoutPaths } from '../private-paths.js';
 import { memory } from './memory.js';
-import { versionOf, withAliases } from './studies.js';
+import { metricsOf, versionOf, withAliases } from './studies.js';
 
 const MOST_VALUES = 200;
 const MOST_COLUMNS = 400;
@@ -88,11 +81,6 @@ export async function tableText(db: Database, request: ExportRequest): Promise<s
 export async function cells(db: Database, request: About<Query<'/studies/:study/cells'>>) {
   const { cells, metrics } = await readTable(db, request);
   return { ...pageOf(cells, request), metrics: metrics.map(describeMetric) };
-}
-
-async function metricsOf(db: Database, study: Study): Promise<string[]> {
-  const measured = await listMeasuredMetrics(db, study.id);
-  return metricsOfStudy((name) => measured.includes(name));
 }
 
 export function runs(db: Database, { study, where, cell, ...request }: About<Query<'/studies/:study/runs'>>) {

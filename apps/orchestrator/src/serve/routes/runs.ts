@@ -2,7 +2,15 @@ import { Readable } from 'node:stream';
 import type { Run } from '@radioprint/api';
 import { InputError } from '@radioprint/core';
 import { HttpError } from '@radioprint/http';
-import { findRun, listArtifacts, streamArtifact, studyLabel, type Database, type StoredRun } from '@radioprint/store';
+import {
+  findRun,
+  hasArtifact,
+  listArtifacts,
+  streamArtifact,
+  studyLabel,
+  type Database,
+  type StoredRun,
+} from '@radioprint/store';
 import { embeddingsKey, type CellSettings, type TaskSpec } from '@radioprint/study';
 import { inAxisOrder, metricsOfStudy, type AxisValues } from '../../report/aggregate.js';
 import { describeMetric } from '../metrics.js';
@@ -48,6 +56,7 @@ async function describeRun(db: Database, run: StoredRun): Promise<Run> {
     status: evaluation.status,
     reason: withoutPaths(evaluation.reason),
     warnings: evaluation.warnings,
+    imported: run.imported,
     simulated: 'simulate' in dataset,
     repeat,
     cells: evaluation.runs.slice(0, MOST_CELLS).map(({ cell: { study, position, axisValues } }) => ({
@@ -56,7 +65,11 @@ async function describeRun(db: Database, run: StoredRun): Promise<Run> {
       settings: withFileNames(inAxisOrder(study.axes, axisValues as AxisValues)),
     })),
     settings: { ...recipe, detector },
-    dataset: { hash: evaluation.datasetHash, title: datasetTitle(dataset) },
+    dataset: {
+      hash: evaluation.datasetHash,
+      title: datasetTitle(dataset),
+      isStored: await hasArtifact(db, evaluation.datasetHash),
+    },
     roles: split,
     metrics: metricsOfStudy((name) => measured.has(name)).flatMap((name) =>
       measured.has(name) ? { ...measured.get(name)!, ...describeMetric(name) } : [],
@@ -71,17 +84,21 @@ async function describeRun(db: Database, run: StoredRun): Promise<Run> {
 export function addRunRoutes(api: Api): void {
   const { db } = api;
   const runWith = (id: string) => orNotFound(findRun(db, id));
-  async function finished(id: string) {
-    const { status, key, artifacts } = (await runWith(id)).evaluation;
+  async function finished(id: string, { scoresSuffice = false } = {}) {
+    const { status, key, artifacts, datasetHash } = (await runWith(id)).evaluation;
     if (status !== 'succeeded') throw new InputError(`This run has no result. Its status is ${status}.`);
-    return { key, hasScores: artifacts.some(({ role }) => role === 'scores') };
+    const hasScores = artifacts.some(({ role }) => role === 'scores');
+    if (!(hasScores && scoresSuffice) && !(await hasArtifact(db, datasetHash))) {
+      throw new InputError('This needs the dataset, which was left out of the archive that the study came in.');
+    }
+    return { key, hasScores };
   }
 
   api.read('/runs/:run', async ({ run }) => describeRun(db, await runWith(run)));
 
   // Scores that were not kept are computed from the weights, which takes far longer than reading them.
   api.read('/runs/:run/scores', async ({ run }, _query, delegate) => {
-    const { key, hasScores } = await finished(run);
+    const { key, hasScores } = await finished(run, { scoresSuffice: true });
     return delegate(hasScores ? 'tables' : 'networks', 'scores', key);
   });
   api.read('/runs/:run/impostors', async ({ run }, _query, delegate) => {
