@@ -1,9 +1,7 @@
-import { matrixFromRows, meanOf, Random, rowOf, type Matrix } from '@radioprint/core';
+import { dotRows, matrixFromRows, meanOf, Random, rowOf, scatterOf, type Matrix } from '@radioprint/core';
 import { sampleRows, times } from './arrays.js';
 import { checkLength, checkMatrix, checkWhole } from './checks.js';
 import { dot, makeOrthonormal } from './orthogonal.js';
-import { Projection } from './simd/projection.js';
-import { Products } from './simd/products.js';
 
 const MOST_ROWS = 4096;
 /** The covariance of this many takes half a gigabyte. */
@@ -12,27 +10,22 @@ const MOST_ITERATIONS = 100;
 /** Iteration ends when it adds less than this share to the variance that is kept. */
 const CONVERGED = 1e-5;
 
-function covarianceOf(vectors: Matrix, random: Random): Float64Array[] {
+function covarianceOf(vectors: Matrix, random: Random): Float64Array {
   const sample = Array.from(sampleRows(vectors.rows, MOST_ROWS, random), (row) => rowOf(vectors, row));
-  const mean = meanOf(sample);
+  const scatter = scatterOf(sample, meanOf(sample));
   const n = vectors.cols;
-  const products = new Products(n, sample.length);
-  const offset = new Float64Array(n);
-  sample.forEach((vector, column) => {
-    for (let i = 0; i < n; i++) offset[i] = vector[i] - mean[i];
-    products.setColumn(column, offset);
-  });
-  return products.square();
+  for (let i = 0; i < n; i++) for (let j = 0; j < i; j++) scatter[j * n + i] = scatter[i * n + j];
+  return scatter;
 }
 
 /** Keeps the directions in which vectors vary most. It never lengthens a distance. */
 export class Pca {
-  private readonly projection: Projection;
+  private readonly widened: Float64Array;
 
   /** `axes` has orthonormal rows. */
   constructor(readonly axes: Matrix) {
     checkMatrix('axes', axes, axes.cols);
-    this.projection = new Projection(axes);
+    this.widened = new Float64Array(axes.data);
   }
 
   /** By orthogonal iteration. Only the space that the axes span matters to distances, so they may be mixed within it. */
@@ -44,11 +37,10 @@ export class Pca {
     const random = new Random([seed, 'pca']);
     const covariance = covarianceOf(vectors, random);
     const n = vectors.cols;
-    const products = new Products(n, n, dimensions);
-    covariance.forEach((values, row) => products.setRow(row, values));
     let axes: Float64Array[] = times(dimensions, () => new Float64Array(n));
     for (let iteration = 0, before = -Infinity; iteration < MOST_ITERATIONS; iteration++) {
-      const images = iteration === 0 ? axes : products.timesRows(axes);
+      const images = times(dimensions, () => new Float64Array(n));
+      if (iteration > 0) axes.forEach((axis, row) => dotRows(covariance, new Float32Array(axis), images[row]));
       const kept = axes.reduce((sum, axis, row) => sum + dot(axis, images[row]), 0);
       axes = [];
       for (const image of images) {
@@ -66,8 +58,8 @@ export class Pca {
   /** The mean is not taken away, since that changes no distance. */
   reduce(vector: Float32Array): Float32Array {
     checkLength('The vector', vector, this.axes.cols);
-    const reduced = new Float32Array(this.axes.rows);
-    this.projection.apply(vector, reduced);
-    return reduced;
+    const reduced = new Float64Array(this.axes.rows);
+    dotRows(this.widened, vector, reduced);
+    return new Float32Array(reduced);
   }
 }

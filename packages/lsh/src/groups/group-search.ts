@@ -1,15 +1,13 @@
 import type { Visitor } from '../hashing/prober.js';
-import { LEAST_SQUARE_ERROR } from '../search/rows.js';
+import { LEAST_LENGTH } from '../search/distance.js';
 import type { Shortlist } from '../search/shortlist.js';
 import type { VectorStore } from '../search/vector-store.js';
-import { UNDERFLOW } from '../simd/kernels.js';
 import type { Group } from './group.js';
 import type { Signatures } from './signatures.js';
 import type { Sketches } from './sketches.js';
 
 /** Covers the rounding of a radius, and of the distance to a centre, to float32. */
-const ERROR = LEAST_SQUARE_ERROR;
-const LEAST_LENGTH = UNDERFLOW;
+const ERROR = 2 ** -18;
 
 /** For the centre of a group of this radius, by the triangle inequality. */
 const farthestUseful = (radius: number, reach: number) => (1 + ERROR) * (reach + radius) + LEAST_LENGTH;
@@ -39,26 +37,18 @@ export class GroupSearch implements Visitor {
     private readonly grouping: Grouping,
     private readonly query: Float32Array,
     private readonly shortlist: Shortlist,
-  ) {
-    grouping.centres.rows.aimAt(query);
-  }
+  ) {}
 
   /** Instead of any offers, when the groups are too few to hash. Returns the number of candidates. */
   readAll(): number {
     const { centres, groups } = this.grouping;
-    const squares = centres.leastSquares(this.query);
     let nearest = -1;
-    let least = Infinity;
-    for (let slot = 0; slot < groups.length; slot++) {
-      if (squares[slot] < least) least = squares[(nearest = slot)];
+    for (let slot = 0, least = Infinity; slot < groups.length; slot++) {
+      const squared = centres.squaredDistance(slot, this.query, least);
+      if (squared < least) [nearest, least] = [slot, squared];
     }
-    if (nearest >= 0) this.readIfUseful(nearest, Math.sqrt(least));
-    const reach = this.shortlist.reach();
-    for (let slot = 0; slot < groups.length; slot++) {
-      const farthest = farthestUseful(groups[slot].radius, reach);
-      if (slot !== nearest && squares[slot] <= farthest * farthest)
-        this.waiting.push({ slot, distance: Math.sqrt(squares[slot]) });
-    }
+    if (nearest >= 0) this.read(nearest, NaN);
+    for (let slot = 0; slot < groups.length; slot++) if (slot !== nearest) this.offer(slot);
     this.readWaiting();
     return this.candidates;
   }
@@ -68,7 +58,7 @@ export class GroupSearch implements Visitor {
     const group = groups[slot];
     if (group.size === 1) return this.read(slot, NaN);
     const farthest = farthestUseful(group.radius, this.shortlist.reach());
-    const squared = centres.rows.leastSquare(slot, farthest * farthest);
+    const squared = centres.squaredDistance(slot, this.query, farthest * farthest);
     if (squared > farthest * farthest) return;
     const distance = Math.sqrt(squared);
     if (distance > group.radius) this.waiting.push({ slot, distance });

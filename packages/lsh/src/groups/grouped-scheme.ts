@@ -162,11 +162,10 @@ export class GroupedScheme implements Scheme, Grouping {
       const offset = vector[i] - weight * sum[i];
       limit += JOINING_SHARE * offset * offset;
     }
-    centres.rows.aimAt(vector);
     let nearest: Group | undefined;
     const visitor = {
       offer(slot: number) {
-        const squared = centres.rows.leastSquare(slot, limit);
+        const squared = centres.squaredDistance(slot, vector, limit);
         if (squared > limit) return;
         limit = squared;
         nearest = groups[slot];
@@ -178,8 +177,7 @@ export class GroupedScheme implements Scheme, Grouping {
     if (nearest && limit <= nearest.radius ** 2) return nearest;
     const { prober, layout } = this.hashed;
     if (layout.bits === 0) {
-      const squares = centres.leastSquares(vector);
-      for (let slot = 0; slot < groups.length; slot++) if (squares[slot] <= limit) visitor.offer(slot);
+      for (let slot = 0; slot < groups.length; slot++) visitor.offer(slot);
       return nearest;
     }
     prober.readOwnBuckets(vector, visitor);
@@ -223,7 +221,6 @@ export class GroupedScheme implements Scheme, Grouping {
 
   private dissolve(group: Group): void {
     const { groups } = this;
-    if (group.sketch) this.sketches!.release(group.sketch);
     for (let member = 0; member < group.size; member++) this.totals.squaredLengths -= group.lengths[member] ** 2;
     const slot = this.centres.slotOf(group.centreId)!;
     this.hashed.removeSlot(slot);

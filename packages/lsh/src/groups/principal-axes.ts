@@ -2,7 +2,6 @@ import { times } from '../arrays.js';
 import { dot, makeOrthonormal } from '../orthogonal.js';
 import { subtract } from '../search/distance.js';
 import type { VectorStore } from '../search/vector-store.js';
-import { Products } from '../simd/products.js';
 
 /** Rough axes cost only a little speed, so they come from a sample and few rounds of orthogonal iteration. */
 const MOST_FITTED = 256;
@@ -46,7 +45,6 @@ export function principalAxes(
 ): Float64Array[] {
   const { dimensions } = store;
   const offsets = offsetsOf(store, slots, centre, MOST_FITTED);
-  const members = offsets.length;
   const orthonormal = (vectors: Float64Array[]) => {
     const kept: Float64Array[] = [];
     for (const vector of vectors) if (kept.length < count && makeOrthonormal(vector, kept)) kept.push(vector);
@@ -54,12 +52,15 @@ export function principalAxes(
   };
   let axes = orthonormal(offsetsOf(store, slots, centre, 2 * count));
   for (let round = 0; round < ROUNDS; round++) {
-    const along = new Products(members, dimensions, axes.length);
-    offsets.forEach((offset, member) => along.setRow(member, offset));
-    const weights = along.timesRows(axes);
-    const across = new Products(dimensions, members, axes.length);
-    offsets.forEach((offset, member) => across.setColumn(member, offset));
-    axes = orthonormal(across.timesRows(weights));
+    const images = axes.map((axis) => {
+      const image = new Float64Array(dimensions);
+      for (const offset of offsets) {
+        const along = dot(axis, offset);
+        for (let i = 0; i < dimensions; i++) image[i] += along * offset[i];
+      }
+      return image;
+    });
+    axes = orthonormal(images);
   }
   return axes;
 }

@@ -16,8 +16,6 @@ export interface Layout {
 const LIFESPAN = 4;
 /** Fewer vectors than this go in one bucket: reading them all is as quick as probing. */
 const LEAST_HASHED = 32;
-/** The centres of groups are read all at once, which is quicker than probing up to this many of them, or of values. */
-const MOST_READ_AT_ONCE = { centres: 256, values: 32_768 };
 /** Longer codes are matched less often, and so need more tables. */
 const TABLES_PER_BIT = 0.6;
 /** Enough to place the mean within 2% of the data's spread. */
@@ -32,9 +30,7 @@ function centreOf(store: VectorStore, { centre, seed }: LshSettings): Float32Arr
 
 /** By default there are about as many buckets in a table as vectors, so few strangers share the query's. */
 export function chooseLayout(store: VectorStore, settings: LshSettings): Layout {
-  const { centres, values } = MOST_READ_AT_ONCE;
-  const atOnce = settings.recall === undefined ? 0 : Math.min(centres, values / store.dimensions);
-  const { bits = store.size < Math.max(LEAST_HASHED, atOnce) ? 0 : Math.round(Math.log2(store.size)) } = settings;
+  const { bits = store.size < LEAST_HASHED ? 0 : Math.round(Math.log2(store.size)) } = settings;
   const { tables = Math.max(1, Math.floor(TABLES_PER_BIT * bits)) } = settings;
   return { tables, bits, centre: centreOf(store, settings), chosenAt: store.size };
 }

@@ -1,3 +1,6 @@
+/** The least float32 above zero. */
+export const LEAST_LENGTH = 2 ** -149;
+
 /** ‖x − query‖² for the x that starts at `data[at]`. It stops early, with some value above `limit`, once past that. */
 export function squaredDistance(data: Float32Array, at: number, query: Float32Array, limit: number): number {
   const dimensions = query.length;

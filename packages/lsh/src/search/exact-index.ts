@@ -4,9 +4,6 @@ import { Shortlist } from './shortlist.js';
 import type { SearchOptions, SearchResult, VectorIndex } from './vector-index.js';
 import { VectorStore, type StoredVectors } from './vector-store.js';
 
-/** Most vectors are far from a query, and for shorter ones a plain loop sees that sooner than a kernel returns. */
-const LEAST_SCREENED = 256;
-
 /** Compares a query with every vector. It is the reference that hashing is held to. */
 export class ExactIndex implements VectorIndex {
   private readonly store: VectorStore;
@@ -43,8 +40,7 @@ export class ExactIndex implements VectorIndex {
   search(query: Float32Array, options: SearchOptions = {}): SearchResult {
     const { size } = this.store;
     const shortlist = new Shortlist(this.store, query, options);
-    const screens = this.dimensions >= LEAST_SCREENED;
-    for (let slot = 0; slot < size; slot++) shortlist.offer(slot, screens);
+    for (let slot = 0; slot < size; slot++) shortlist.offer(slot);
     return { neighbours: shortlist.neighbours(), candidates: size };
   }
 

@@ -10,7 +10,7 @@ export class Shortlist {
   offered = 0;
   private readonly entries: { id: number; squared: number }[] = [];
   private readonly k: number;
-  private farthest = Infinity;
+  private farthest: number;
   private readonly filter: SearchOptions['filter'];
 
   constructor(
@@ -21,7 +21,6 @@ export class Shortlist {
     checkVector('The query', query, store.dimensions);
     checkWhole('k', k, 1, Infinity);
     if (!(radius >= 0)) throw new InputError(`radius is ${radius}. Use a distance of 0 or more.`);
-    store.rows.aimAt(query);
     this.k = k;
     this.farthest = radius;
     this.filter = filter;
@@ -32,13 +31,10 @@ export class Shortlist {
     return this.farthest;
   }
 
-  /** `screens` first tries to rule it out by vector instructions, if the store has them. */
-  offer(slot: number, screens = true): void {
+  offer(slot: number): void {
     const { store, entries, k } = this;
     this.offered++;
     if (this.filter && !this.filter(store.ids[slot])) return;
-    if (screens && store.rows.isQuick && this.limit < Infinity && store.rows.leastSquare(slot, this.limit) > this.limit)
-      return;
     const squared = store.squaredDistance(slot, this.query, this.limit);
     if (squared > this.limit) return;
     const id = store.ids[slot];

@@ -2,7 +2,6 @@ import { InputError, type Matrix } from '@radioprint/core';
 import { withRoom } from '../arrays.js';
 import { checkMatrix, checkWhole } from '../checks.js';
 import { squaredDistance } from './distance.js';
-import { Rows } from './rows.js';
 
 const MOST_DIMENSIONS = 4096;
 
@@ -16,20 +15,14 @@ export interface StoredVectors {
 /** Vectors in slots 0 to `size` − 1, with no holes: the last one moves into the slot of one that is removed. */
 export class VectorStore {
   size = 0;
-  readonly rows: Rows;
+  data: Float32Array = new Float32Array(0);
   /** By slot. */
   ids: Float64Array = new Float64Array(0);
-  private squares = new Float64Array(0);
   private nextId = 0;
   private readonly slots = new Map<number, number>();
 
   constructor(readonly dimensions: number) {
     checkWhole('dimensions', dimensions, 1, MOST_DIMENSIONS);
-    this.rows = new Rows(dimensions);
-  }
-
-  get data(): Float32Array {
-    return this.rows.data;
   }
 
   slotOf(id: number): number | undefined {
@@ -69,14 +62,6 @@ export class VectorStore {
     return squaredDistance(this.data, slot * this.dimensions, query, limit);
   }
 
-  /** By slot, the squared distances from `target` or a hair less. The next call overwrites them. */
-  leastSquares(target: Float32Array): Float64Array {
-    this.squares = withRoom(this.squares, this.size);
-    this.rows.aimAt(target);
-    this.rows.leastSquares(this.size, this.squares);
-    return this.squares;
-  }
-
   stored(): StoredVectors {
     const { nextId, size, dimensions } = this;
     return { nextId, ids: this.ids.subarray(0, size), data: this.data.subarray(0, size * dimensions) };
@@ -94,7 +79,7 @@ export class VectorStore {
   }
 
   private append(vectors: Matrix, idOf: (row: number) => number): number[] {
-    this.rows.reserve(this.size + vectors.rows);
+    this.data = withRoom(this.data, (this.size + vectors.rows) * this.dimensions);
     this.ids = withRoom(this.ids, this.size + vectors.rows);
     this.data.set(vectors.data, this.size * this.dimensions);
     const added = [];
