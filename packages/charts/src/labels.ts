@@ -26,6 +26,8 @@ const AXES = new Map<string, { title: string; phrase?: (value: string) => string
   ['detector.tail', { title: 'Tail size' }],
   ['detector.tables', { title: 'Hash tables L', phrase: (value) => `L = ${value}` }],
   ['detector.bits', { title: 'Bits per table b', phrase: (value) => `b = ${value}` }],
+  ['training.learningRate', { title: 'Learning rate' }],
+  ['training.epochs', { title: 'Epochs' }],
   ['loss.s', { title: 'Scale s' }],
   ['loss.m', { title: 'Margin m' }],
 ]);

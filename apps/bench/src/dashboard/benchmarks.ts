@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { openDatabase, type Database } from '@radioprint/store';
 import { chromium, type Browser } from 'playwright-core';
 import { interleave, timed, type Benchmark, type Measurement } from '../benchmark.js';
@@ -7,6 +8,8 @@ import { Program } from '../cluster/processes.js';
 import { SMALL_STUDY } from '../cluster/small-study.js';
 import { withFolder } from '../folder.js';
 import { RADIOPRINT, storeGeneratedRuns } from '../review/stored-runs.js';
+
+const SETTLE_MS = 600;
 
 /** Generated runs have no scores or weights, so the page of a run shows this one, with 1,440 test bursts. */
 const TRAINED = {
@@ -27,8 +30,12 @@ const whenReady = () =>
 async function secondsUntilReady(browser: Browser, url: string): Promise<number> {
   const page = await browser.newPage({ viewport: { width: 1320, height: 900 } });
   try {
+    // The browser is still opening its window, which is no part of loading a page.
+    await sleep(SETTLE_MS);
     await page.goto(url, { waitUntil: 'commit' });
-    const milliseconds = await (await page.waitForFunction(whenReady, undefined, { timeout: 120_000 })).jsonValue();
+    const milliseconds = await (
+      await page.waitForFunction(whenReady, undefined, { polling: 10, timeout: 120_000 })
+    ).jsonValue();
     const problems = await page.locator('[role=alert], figure .empty').allTextContents();
     if (problems.length > 0) throw new Error(`${url} failed: ${problems.join(' ')}`);
     return Number(milliseconds) / 1000;
@@ -81,7 +88,9 @@ async function measure(db: Database, browser: Browser, site: string, study: stri
 const dashboard: Benchmark = () =>
   withFolder(async (folder) => {
     await using cleanUp = new AsyncDisposableStack();
-    const browser = await chromium.launch({ executablePath: process.env.RADIOPRINT_CHROMIUM || '/usr/bin/chromium' });
+    const executablePath = process.env.RADIOPRINT_CHROMIUM || '/usr/bin/chromium';
+    // Otherwise Chromium would emulate a GPU, on the cores that are being timed.
+    const browser = await chromium.launch({ executablePath, args: ['--disable-gpu'] });
     cleanUp.defer(() => browser.close());
     const home = join(folder, 'home');
     const db = cleanUp.adopt(await openDatabase({ home }), (opened) => opened.close());

@@ -16,7 +16,10 @@ describeWithChromium('the dashboard', () => {
   let complaints = [];
   afterAll(() => browser?.close());
   const site = servedSite(['--require-token', '--slots', '1']);
-  beforeAll(async () => void (browser = await chromium.launch({ executablePath: CHROMIUM })), TEST_MS);
+  beforeAll(
+    async () => void (browser = await chromium.launch({ executablePath: CHROMIUM, args: ['--disable-gpu'] })),
+    TEST_MS,
+  );
 
   // A name that ran as a script, a breach of the Content-Security-Policy or a request to elsewhere ends up here.
   afterEach(async () => {

@@ -23,10 +23,13 @@ export async function addPage(server: Server): Promise<void> {
     await scope.register(files, { root: fileURLToPath(new URL('assets', DASHBOARD)), prefix: '/assets/', ...caching });
   });
   // The page does its own routing.
-  server.setNotFoundHandler(({ method, url }, reply) => {
+  server.setNotFoundHandler(({ method, url, headers }, reply) => {
     if (!['GET', 'HEAD'].includes(method) || /^\/(api|assets)\b/.test(url)) {
       throw new HttpError(404, 'There is no such route. /openapi.json lists them.');
     }
+    // A large study's table is read, with this caller's own rights, while the browser loads the page that asks for it.
+    const [, study, search = ''] = /^\/studies\/([^/?]+)(\?.*)?$/.exec(url) ?? [];
+    if (study) server.inject({ url: `/api/studies/${study}/table${search}`, headers }).catch(() => undefined);
     return reply.code(200).type('text/html; charset=utf-8').header('cache-control', 'no-cache').send(page);
   });
 }

@@ -1,5 +1,6 @@
 import type { Database } from '../database.js';
 import { VALUE_BYTES } from '../review/metric-sets.js';
+import { inSnapshot } from '../review/snapshot.js';
 
 export interface PairableRun {
   /** Equal for runs that can be paired. */
@@ -20,10 +21,12 @@ export async function readPairableRuns(db: Database, studyId: number, metrics: s
        FROM run WHERE study_id = $1 GROUP BY cell_position ORDER BY cell_position`,
       [studyId, SPLIT_DIGITS],
     ),
-    db.pool.query<{ cell: number; names: string; runs: string }>(
-      `SELECT cell_position AS cell, names, encode(string_agg(int4send(repeat) || packed, ''), 'base64') AS runs
+    inSnapshot(db, (client) =>
+      client.query<{ cell: number; names: string; runs: string }>(
+        `SELECT cell_position AS cell, names, encode(string_agg(int4send(repeat) || packed, ''), 'base64') AS runs
        FROM run JOIN metric_set USING (task_key) WHERE study_id = $1 GROUP BY cell_position, names`,
-      [studyId],
+        [studyId],
+      ),
     ),
   ]);
   const cells = splits.rows.map(({ keys }) => keys.split(',').map((split): PairableRun => ({ split, metrics: {} })));

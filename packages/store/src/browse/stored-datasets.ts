@@ -23,7 +23,8 @@ export async function listStoredDatasets(db: Database): Promise<StoredDataset[]>
     SELECT hash, bytes::float8, coalesce(dataset.created_at, artifact.created_at) AS "storedAt", name, summary, settings
     FROM used FULL JOIN dataset USING (hash) JOIN artifact USING (hash) LEFT JOIN LATERAL (
       SELECT settings -> 'dataset' AS settings, ${DATASET_HASH} <> hash AS is_stand_in
-      FROM task JOIN run ON task_key = key JOIN cell ON cell.study_id = run.study_id AND position = cell_position
+      FROM (SELECT * FROM task WHERE dataset_hash >= hash AND kind = 'evaluate' ORDER BY dataset_hash LIMIT 1) task
+        JOIN run ON task_key = key JOIN cell ON cell.study_id = run.study_id AND position = cell_position
       WHERE dataset_hash = hash LIMIT 1) first_use ON name IS NULL
     WHERE is_stand_in IS NOT TRUE ORDER BY name, "storedAt" DESC, hash`);
   return rows;

@@ -21,7 +21,10 @@ async function pairableReport(db: Database, study: Study, metrics: string[]): Pr
   const { id, name, revision, simulated, axes } = study;
   const [values, runsOfCells] = await Promise.all([listCellValues(db, id), readPairableRuns(db, id, metrics)]);
   const cells = values.map((axisValues) => ({ settings: inAxisOrder(axes, axisValues) }));
-  const runs = runsOfCells.flatMap((runs, cell) => runs.map((run) => Object.assign(run, cells[cell])));
+  const runs: object[] = [];
+  cells.forEach(({ settings }, cell) => {
+    for (const { split, metrics } of runsOfCells[cell]) runs.push({ settings, split, metrics });
+  });
   return { study: name, revision, simulated, axes, cells, runs } as Report;
 }
 
