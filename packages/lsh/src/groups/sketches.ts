@@ -9,7 +9,7 @@ import type { VectorStore } from '../search/vector-store.js';
 import type { Group } from './group.js';
 import { principalAxes } from './principal-axes.js';
 
-const COORDINATES = 8;
+const COORDINATES = 16;
 const AXES = COORDINATES - 1;
 /** As a share of an offset's length. The last coordinate is the root of a difference, and is the least exact. */
 const SKETCH_ERROR = 4e-6;
@@ -26,6 +26,8 @@ export interface Sketch {
 export class Sketches {
   /** Of the vector in hand. */
   private readonly offset: Float64Array;
+  /** By member, no more than its sketch's squared distance from the query's. */
+  private gaps = new Float64Array(0);
   private readonly point = new Float32Array(COORDINATES);
 
   constructor(private readonly store: VectorStore) {
@@ -69,9 +71,22 @@ export class Sketches {
     for (let k = 0; k < COORDINATES; k++)
       outside += Math.max(box[k] - point[k], point[k] - box[COORDINATES + k], 0) ** 2;
     if (outside > bar) return;
+    // The likeliest member goes first, so that the bar is low for all the others.
+    const gaps = (this.gaps = withRoom(this.gaps, group.size));
+    let likeliest = -1;
+    let least = bar;
+    const [a, b, c] = point;
+    for (let member = 0, at = 0; member < group.size; member++, at += COORDINATES) {
+      // The first three axes rule out most.
+      let gap = (points[at] - a) ** 2 + (points[at + 1] - b) ** 2 + (points[at + 2] - c) ** 2;
+      if (gap <= least) gap = squaredDistance(points, at, point, least);
+      if (gap <= least) [likeliest, least] = [member, gap];
+      gaps[member] = gap;
+    }
+    if (likeliest >= 0) shortlist.offer(group.slots[likeliest]);
+    bar = (shortlist.reach() + slack) ** 2;
     for (let member = 0; member < group.size; member++) {
-      // The first axis alone rules out most.
-      if ((points[member * COORDINATES] - point[0]) ** 2 > bar) continue;
+      if (gaps[member] > bar || member === likeliest) continue;
       if (squaredDistance(points, member * COORDINATES, point, bar) > bar) continue;
       shortlist.offer(group.slots[member]);
       bar = (shortlist.reach() + slack) ** 2;
