@@ -17,7 +17,8 @@ export function duration(seconds: number): string {
 }
 
 export function size(bytes: number): string {
-  const unit = ['byte', 'kilobyte', 'megabyte', 'gigabyte'].slice(0, 1 + Math.log10(Math.max(1, bytes)) / 3);
+  if (bytes < 1000) return counted(Math.round(bytes), 'byte');
+  const unit = ['byte', 'kilobyte', 'megabyte', 'gigabyte'].slice(0, 1 + Math.log10(bytes) / 3);
   const value = bytes / 1000 ** (unit.length - 1);
   return value.toLocaleString('en', { style: 'unit', unit: unit.at(-1), maximumSignificantDigits: 3 });
 }

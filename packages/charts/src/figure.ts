@@ -87,7 +87,10 @@ export const labelAngleFor = (names: readonly string[], stepPx: number) =>
 
 /** A channel that tells series apart. Channels made from the same names share one legend. */
 export function seriesChannel(names: readonly string[], range: readonly unknown[], legend: object = {}) {
-  const { channel, domain, labelExpr } = categories('series', names);
+  const { channel, domain, labelExpr } = categories(
+    'series',
+    names.map((name) => name || 'others'),
+  );
   const guide = {
     labelExpr,
     title: null,

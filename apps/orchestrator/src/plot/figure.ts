@@ -2,8 +2,9 @@ import { arrange, type Caption, type Chart, type Layout } from '@radioprint/char
 import { InputError } from '@radioprint/core';
 import type { Database } from '@radioprint/store';
 import type { RunReport } from '../report/aggregate.js';
+import { findAxis } from '../report/filter.js';
 import type { FigureOptions } from './command.js';
-import { describeMissing, findAxis, type Selection } from './selection.js';
+import { describeMissing, type Selection } from './selection.js';
 
 export interface FigureRequest extends Selection {
   db: Database;

@@ -2,7 +2,7 @@ import { confusionChart, rocChart, trainingChart, type Curve, type RocPoint } fr
 import { InputError } from '@radioprint/core';
 import { openSetCurves } from '@radioprint/openset';
 import { captionOf, layoutOf, requireResults, type Figure } from './figure.js';
-import { byNetwork, labelAmong, missingRun, namesNone, runsInRepeat, testScores } from './stored-run.js';
+import { byNetwork, labelAmong, missingRun, namelessRun, namesNone, runsInRepeat, testScores } from './stored-run.js';
 
 const MOST_MATRICES = 16;
 const MOST_CURVES = 192;
@@ -16,7 +16,7 @@ export const confusion: Figure = {
     const matrices = runs.map((run) => {
       const title = labelOf(run);
       if (run.status !== 'succeeded') return missingRun(title, run);
-      if (namesNone(run)) return { title, missing: 'This method names no transmitter' };
+      if (namesNone(run)) return namelessRun(title);
       return { title, authorized: run.authorized, counts: run.evaluation.confusion as number[][] };
     });
     const explanation = `Percent of each row's test bursts, in repeat ${runs[0].repeat}.`;

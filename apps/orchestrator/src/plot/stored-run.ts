@@ -50,6 +50,8 @@ export const missingRun = (title: string, run: Run): Missing => ({ title, missin
 /** Such a run only accepts or rejects, and so stores no confusion matrix. */
 export const namesNone = ({ evaluation }: StoredRun) => evaluation.status === 'succeeded' && !evaluation.confusion;
 
+export const namelessRun = (title: string): Missing => ({ title, missing: 'This method names no transmitter' });
+
 export const specOf = (run: StoredRun) => run.evaluation.spec as unknown as TaskSpec & { kind: 'evaluate' };
 
 async function readRole(db: Database, task: { artifacts: { role: string; hash: string }[] }, role: string) {

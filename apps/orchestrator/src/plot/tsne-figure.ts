@@ -14,6 +14,8 @@ import {
   checkCount,
   labelAmong,
   missingRun,
+  namelessRun,
+  namesNone,
   runsInRepeat,
   specOf,
   testScores,
@@ -69,7 +71,8 @@ async function viewsOf({ db, report }: FigureRequest, runs: Run[], network: stri
   const views: (LabelledPoints | Missing)[] = [view(titled('Truth'), truth)];
   for (const run of runs) {
     const title = titleOf(run);
-    views.push(run.status === 'succeeded' ? view(title, (await testScores(db, run)).labels) : missingRun(title, run));
+    if (run.status !== 'succeeded') views.push(missingRun(title, run));
+    else views.push(namesNone(run) ? namelessRun(title) : view(title, (await testScores(db, run)).labels));
   }
   return views;
 }

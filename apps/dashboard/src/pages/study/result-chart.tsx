@@ -42,7 +42,11 @@ function compose({ items, ...page }: Answer<'/studies/:study/cells'>, axes: stri
   const x = free.find((axis) => axis === wishes.x);
   const y = free.find((axis) => isMap && axis === wishes.y && axis !== x);
   const shape = isMap ? ({ positions: 2, series: false } as const) : ({ positions: 1, series: true } as const);
-  const { cells, layout, held } = arrangePart(items, axes, shape, { x, y }, Math.max(1, MOST_PANELS / metrics.length));
+  const along = (across?: string) =>
+    arrangePart(items, axes, shape, { x: across, y }, Math.max(1, MOST_PANELS / metrics.length));
+  const usual = along(x);
+  // More variants than there are colours still fit side by side.
+  const { cells, layout, held } = !x && !isMap && 'variant' in usual.held ? along('variant') : usual;
   const mark = wishes.kind === 'lines' || (!wishes.kind && isSweep(cells, layout)) ? 'lines' : 'bars';
   const surface = layout.x && layout.y ? { ...layout, x: layout.x, y: layout.y } : undefined;
   const chartFor = (caption: Caption) =>
