@@ -3,7 +3,7 @@ import { withoutPrivateDetails } from './privacy.js';
 
 test('folders, hosts and error messages stay at home, and datasets stay apart', async () => {
   const paths = ['/home/ada/day1/iq.npz', 'C:\\Users\\ada\\day2\\iq.npz'];
-  const dataset = { path: paths[1], labelsFile: '../ada/labels.csv' };
+  const dataset = { path: paths[1], labelsFile: '../ada/labels.csv', labels: '/home/ada/{day}/tx{transmitter}' };
   const records = await Array.fromAsync(
     withoutPrivateDetails([
       { type: 'study', definition: { dataset: { ...dataset, path: paths } } },
@@ -18,7 +18,11 @@ test('folders, hosts and error messages stay at home, and datasets stay apart', 
   );
   expect(JSON.stringify(records)).not.toContain('ada');
   expect(records).toMatchObject([
-    { definition: { dataset: { path: ['day1/iq.npz', 'day2/iq.npz'], labelsFile: 'labels.csv' } } },
+    {
+      definition: {
+        dataset: { path: ['day1/iq.npz', 'day2/iq.npz'], labelsFile: 'labels.csv', labels: '{day}/tx{transmitter}' },
+      },
+    },
     { axisValues: { 'dataset.path': 'day2/iq.npz' }, settings: { dataset: { path: 'day2/iq.npz' } } },
     { status: 'failed' },
     { attempt: { hardware: { device: 'cuda' } } },

@@ -2,12 +2,16 @@
 import type { StudyRecord, TaskRecord } from '@radioprint/store';
 
 const PATH_KEY = /(^|\.)(path|labelsFile)$/;
+/** A pattern of labels is matched against the end of a whole path, and may spell out its start too. */
+const PATTERN_KEY = /(^|\.)labels$/;
+const FOLDERS_BEFORE_PATTERN = /^(?:[a-z]:|~)?[\\/][^{*]*[\\/](?=[^\\/]*[{*])/i;
 const SHARED_HARDWARE = ['engine', 'runtime', 'device', 'processor', 'node'];
 const WITHHELD = 'withheld';
 
 type Tree = Record<string, unknown>;
 
 function mapPaths(value: unknown, rename: (path: string) => string, key = ''): unknown {
+  if (typeof value === 'string' && PATTERN_KEY.test(key)) return value.replace(FOLDERS_BEFORE_PATTERN, '');
   if (typeof value === 'string') return PATH_KEY.test(key) ? rename(value) : value;
   if (Array.isArray(value)) return value.map((item) => mapPaths(item, rename, key));
   if (typeof value !== 'object' || value === null) return value;

@@ -25,7 +25,7 @@ function provenanceOf({ attempts, attemptToken }: StoredRun['training'] | Stored
 }
 
 async function describeRun(db: Database, { id, imported, evaluation, training }: StoredRun) {
-  const { recipe, detector, repeat } = evaluation.spec as unknown as TaskSpec & { kind: 'evaluate' };
+  const { recipe, detector, adaptation, repeat } = evaluation.spec as unknown as TaskSpec & { kind: 'evaluate' };
   const { key: splitKey, ...roles } = evaluation.runs[0].split;
   const artifactLists = [training.key, evaluation.key, embeddingsKey(training.key, splitKey)].map((key) =>
     artifactsOf(db, key),
@@ -44,7 +44,7 @@ async function describeRun(db: Database, { id, imported, evaluation, training }:
     simulated: evaluation.runs.some((run) => 'simulate' in (run.cell.settings as { dataset: object }).dataset),
     imported,
     datasetHash: evaluation.datasetHash,
-    settings: { ...recipe, ...chosen, detector },
+    settings: { ...recipe, ...chosen, detector, ...(adaptation && { adaptation }) },
     repeat,
     ...roles,
     metrics: Object.fromEntries(evaluation.metrics.map(({ name, value }) => [name, value])),
@@ -74,7 +74,9 @@ function printRun(run: Awaited<ReturnType<typeof describeRun>>): void {
     ...Object.entries(run.settings).map(([key, value]) => [key, JSON.stringify(value)]),
     ['authorized', run.authorized.join(', ')],
     ['unknown', run.unknown.join(', ')],
-    ...(['added', 'revoked'] as const).flatMap((role) => (run[role].length ? [[role, run[role].join(', ')]] : [])),
+    ...(['added', 'revoked', 'knownOutliers', 'validationUnknowns'] as const).flatMap((role) =>
+      run[role].length ? [[role, run[role].join(', ')]] : [],
+    ),
     ...Object.entries(run.provenance).flatMap(([task, facts]) => (facts ? [[`${task} ran`, fieldsText(facts)]] : [])),
     ['artifacts', Object.keys(run.artifacts).join(', ')],
   ];

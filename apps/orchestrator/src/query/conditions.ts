@@ -21,7 +21,7 @@ export function splitCondition(condition: string) {
 
 /** Whether a value is one of those typed. No text stands for no value, and a list has each of its items. */
 function equalsAny({ name, type }: Field, text: string): (value: unknown) => boolean {
-  if (text === '') return (value) => value === null;
+  if (text === '') return (value) => value === null || (Array.isArray(value) && value.length === 0);
   const choices = text.split(',').map((choice) => choice.trim());
   const fits = (choice: string) =>
     type === 'text' || (type === 'boolean' ? /^(true|false)$/.test(choice) : !Number.isNaN(numberIn(choice)));

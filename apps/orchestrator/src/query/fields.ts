@@ -26,6 +26,8 @@ export const RUN_FIELDS = {
   datasetHash: 'text',
   authorizedNames: 'text',
   unknownNames: 'text',
+  addedNames: 'text',
+  revokedNames: 'text',
 } as const satisfies Record<string, FieldType>;
 
 const MAX_FIELDS = 2000;
@@ -35,8 +37,12 @@ function flatten(path: string, value: unknown): [string, unknown][] {
   return Object.entries(value).flatMap(([key, inner]) => flatten(path ? `${path}.${key}` : key, inner));
 }
 
-export const settingsOf = ({ axisValues: { variant }, settings }: CellRow) =>
-  flatten('', { ...settings, variant }).filter(([, value]) => value !== undefined && value !== null);
+export function settingsOf({ axisValues: { variant }, settings }: CellRow) {
+  // A cell's settings leave this default out.
+  const { added, revoked } = (settings.split ?? {}) as Record<string, unknown>;
+  const adaptation = (added ?? revoked) === undefined ? undefined : 'incremental';
+  return flatten('', { adaptation, ...settings, variant }).filter(([, value]) => value !== undefined && value !== null);
+}
 
 const typeOf = (value: unknown): FieldType =>
   typeof value === 'number' ? 'number' : typeof value === 'boolean' ? 'boolean' : 'text';

@@ -41,6 +41,8 @@ async function* rowsOf(source: RunSource, stored: Study[], settings: Field[], me
         datasetHash: run.datasetHash,
         authorizedNames: run.authorized,
         unknownNames: run.unknown,
+        addedNames: run.added,
+        revokedNames: run.revoked,
       };
       return Object.values(identity).concat(ofCell, valuesIn(metrics, new Map(run.metrics)));
     });

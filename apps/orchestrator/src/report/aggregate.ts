@@ -22,6 +22,9 @@ export interface RunReport extends Pick<RunResult, 'id' | 'repeat' | 'status' | 
   split: string;
   authorized: string[];
   unknown: string[];
+  /** Both are empty unless the authorized set changed. `authorized` is what it became. */
+  added: string[];
+  revoked: string[];
   /** Why a metric is null. */
   reasons: Record<string, string>;
 }
@@ -92,10 +95,20 @@ export function aggregate(study: Study, results: StudyResults): Report {
   const runsByCell = results.cells.map((): RunReport[] => []);
   for (const run of results.runs) {
     const { id, cellPosition, repeat, status, warnings } = run;
-    const { authorized, unknown } = splits.get(run.splitKey)!;
+    const { authorized, unknown, added, revoked } = splits.get(run.splitKey)!;
     // An imported split's key goes on after the hash by which it is paired.
     const split = run.splitKey.slice(0, 64);
-    const identity = { id, settings: settings[cellPosition], repeat, status, split, authorized, unknown };
+    const identity = {
+      id,
+      settings: settings[cellPosition],
+      repeat,
+      status,
+      split,
+      authorized,
+      unknown,
+      added,
+      revoked,
+    };
     runsByCell[cellPosition].push({ ...identity, ...reportRun(run, metrics), warnings });
   }
   return {

@@ -36,7 +36,7 @@ const report = reportOf(
 const compare = (...terms) => compareCells(report, report, terms, ['f1']);
 
 describe('compare', () => {
-  test.each(['loss.kind=softmax', 'loss=softmax', 'softmax'])(
+  test.each(['loss.kind=softmax', 'loss=softmax', 'kind=softmax', 'softmax'])(
     '%s pairs each cell with its own baseline, on shared repeats',
     (term) => {
       expect(compare(term).comparisons).toMatchObject([

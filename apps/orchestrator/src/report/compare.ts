@@ -2,7 +2,7 @@ import { InputError } from '@radioprint/core';
 import { holm, pairedTest, pairsNeeded } from '@radioprint/study';
 import type { AxisValues, Report, RunReport } from './aggregate.js';
 import { sectionOf, settingsText, valueText } from './axes.js';
-import { filterCells } from './filter.js';
+import { filterCells, findPath } from './filter.js';
 
 const SIGNIFICANCE = 0.05;
 
@@ -14,7 +14,7 @@ function parseSelector(terms: string[], { axes, cells }: Report): Selector {
   const valuesOf = (axis: string) => [...new Set(cells.map((cell) => valueText(cell.settings[axis])))].filter(Boolean);
   const entries = terms.map((term): [string, string] => {
     const [, key, value = term] = /^([^=]+)=(.*)$/s.exec(term) ?? [];
-    const named = key ? axes.filter((axis) => axis === key || axis === `${key}.kind`) : axes;
+    const named = key ? [findPath(axes, key) ?? []].flat() : axes;
     const found = named.filter((axis) => valuesOf(axis).includes(value));
     if (found.length === 1) return [found[0], value];
     const choices = axes.map((axis) => `${axis}=${valuesOf(axis).join('|')}`).join(', ');

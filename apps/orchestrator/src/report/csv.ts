@@ -3,7 +3,7 @@ import type { Summary } from '@radioprint/study';
 import type { AxisValues, Report } from './aggregate.js';
 import { valueText } from './axes.js';
 import type { Comparison } from './compare.js';
-import { columnTitle } from './layout.js';
+import { changesIn, columnTitle } from './layout.js';
 import type { StudyTable } from './study-table.js';
 import { toCsv } from './tables.js';
 
@@ -39,6 +39,8 @@ export function cellCsv({ axes, cells, simulated, metrics }: StudyTable): string
       'n',
       ...metrics.flatMap((name) => STATISTICS.map((statistic) => `${name}.${statistic}`)),
       'extreme',
+      // A mean leaves out the runs in which its metric is undefined.
+      ...metrics.map((name) => `${name}.n`),
     ],
     ...cells.map((cell) => [
       ...csvAxes(axes, cell.settings),
@@ -47,13 +49,15 @@ export function cellCsv({ axes, cells, simulated, metrics }: StudyTable): string
       cell.n,
       ...metrics.flatMap((name) => statisticsOf(cell.metrics[name])),
       cell.extreme,
+      ...metrics.map((name) => cell.metrics[name].n),
     ]),
   ]);
 }
 
 export function runCsv({ axes, runs, simulated, metrics }: Report): string {
+  const changes = changesIn(runs);
   return toCsv([
-    ['run', ...axes, 'simulated', 'repeat', 'status', 'authorized', ...metrics],
+    ['run', ...axes, 'simulated', 'repeat', 'status', 'authorized', ...changes, ...metrics],
     ...runs.map((run) => [
       run.id,
       ...csvAxes(axes, run.settings),
@@ -61,6 +65,7 @@ export function runCsv({ axes, runs, simulated, metrics }: Report): string {
       run.repeat,
       run.status,
       JSON.stringify(run.authorized),
+      ...changes.map((role) => JSON.stringify(run[role])),
       ...metrics.map((name) => run.metrics[name]),
     ]),
   ]);

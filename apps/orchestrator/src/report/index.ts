@@ -1,6 +1,6 @@
 // Reports as data and as text, for the commands and the HTTP API. Nothing here prints.
 import { InputError } from '@radioprint/core';
-import { readResults, studyLabel, type Database, type Study } from '@radioprint/store';
+import { isImported, readResults, studyLabel, type Database, type Study } from '@radioprint/store';
 import { aggregate, chooseMetrics, type Report } from './aggregate.js';
 import { compareCells, type Comparison } from './compare.js';
 import { cellCsv, comparisonCsv, pivotCsv, runCsv } from './csv.js';
@@ -78,8 +78,14 @@ export async function compareStudy(db: Database, study: Study, options: Comparis
   const [report, baselines = report] = await Promise.all([study, ...other].map((one) => studyReport(db, one)));
   const metrics = chooseMetrics(report, options.metrics ?? (report.metrics.includes('accuracy') ? 'accuracy' : 'f1'));
   const against = [...other.map(studyLabel), ...baseline].join(', ');
-  return { ...compareCells(report, baselines, baseline, metrics, where), against };
+  const comparison = compareCells(report, baselines, baseline, metrics, where);
+  return { ...comparison, notes: [...comparison.notes, ...importNotes([study, ...other])], against };
 }
+
+export const importNotes = (studies: Study[]) =>
+  studies
+    .filter(isImported)
+    .map((study) => `${studyLabel(study)} was imported, not computed here. \`radioprint verify\` checks it.`);
 
 export function formatComparison(comparison: StudyComparison, format: Format): string {
   if (format === 'json') return toJson(comparison);

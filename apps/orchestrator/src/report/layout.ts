@@ -1,5 +1,5 @@
 // Tables for people to read.
-import type { Report } from './aggregate.js';
+import type { Report, RunReport } from './aggregate.js';
 import { axisColumns } from './axes.js';
 import type { Comparison } from './compare.js';
 import { EXTREMES, type MarkedCell } from './marks.js';
@@ -79,16 +79,21 @@ export function comparisonTable(comparison: Comparison, against: string): Table 
   };
 }
 
+export const changesIn = (runs: RunReport[]) =>
+  (['added', 'revoked'] as const).filter((role) => runs.some((run) => run[role].length > 0));
+
 export function runTable(report: Report): Table {
+  const changes = changesIn(report.runs);
   const axes = axisColumns(report.axes);
   return {
     title: titleOf(report, 'runs'),
-    header: ['run', ...axes.header, 'repeat', 'status', ...report.metrics],
+    header: ['run', ...axes.header, 'repeat', 'status', ...changes, ...report.metrics],
     rows: report.runs.map((run) => [
       run.id,
       ...axes.cellsOf(run.settings),
       `${run.repeat}`,
       run.status,
+      ...changes.map((role) => run[role].join(', ')),
       ...report.metrics.map((name) => metricText(name, run.metrics[name])),
     ]),
   };

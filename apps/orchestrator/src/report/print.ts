@@ -3,7 +3,7 @@ import { listFailures, readCellResults, type Database, type Study, type StudyCel
 import { note, plural, print } from '../output.js';
 import { formatRuns, formatTable, narrowReport, studyReport } from './index.js';
 import type { Format, Spread, TableOptions } from './index.js';
-import { tableOf } from './study-table.js';
+import { IMPORT_CAVEAT, tableOf } from './study-table.js';
 
 export interface ReportOptions extends TableOptions {
   format: Format;
@@ -33,7 +33,7 @@ export async function printReport(
   } else {
     print(formatTable(table, format, options.error));
   }
-  if (!forMachines) table.caveats.forEach((caveat) => note(caveat));
+  for (const caveat of table.caveats) if (!forMachines || caveat === IMPORT_CAVEAT) note(caveat);
   if (!where?.length && table.cells.every((cell) => cell.n === cell.planned)) return;
   for (const { runs, status, reason } of await listFailures(db, study.id))
     note(`${plural(runs, 'run')} ${status}. ${reason}`);

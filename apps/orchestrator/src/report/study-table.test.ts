@@ -52,14 +52,34 @@ test('false accepts stand beside F1, and cells that accept or reject everything 
 
 test('a changed set has its own headline, in which a shorter time is better', () => {
   const { cells, metrics } = table(
-    [0.000123456, 1234.5].map((time, i) => [5, `${i}`, { accuracy: 1, adaptationSeconds: time }]),
+    [0.000123456, 1234.5].map((time, i) => [5, `${i}`, { accuracy: 1, adaptationSeconds: time, revokedAcceptRate: i }]),
   );
-  expect(cells.map((cell) => cell.best)).toEqual([['accuracy', 'adaptationSeconds'], ['accuracy']]);
+  expect(cells.map((cell) => cell.best)).toEqual([
+    ['accuracy', 'revokedAcceptRate', 'adaptationSeconds'],
+    ['accuracy'],
+  ]);
   expect(metrics).toContain('revokedAcceptRate');
   expect([0.000123456, 1234.5, 2].map((time) => metricText('adaptationSeconds', time))).toEqual([
     '0.000123',
     '1230',
     '2.00',
+  ]);
+});
+
+test('the headline has the rate of each change that is made, and F1 if some cell makes none', () => {
+  const changed = (rates) => [5, 'changed', { accuracy: 1, adaptationSeconds: 1, ...rates }];
+  const ratesOf = (...cells) => table(cells).metrics.filter((name) => /AcceptRate|f1/.test(name));
+  const both = { addedAcceptRate: 1, revokedAcceptRate: 0 };
+  expect(ratesOf(changed(both))).toEqual(Object.keys(both));
+  expect(ratesOf(changed({ addedAcceptRate: 1 }))).toEqual(['addedAcceptRate']);
+  expect(ratesOf(changed({}), CELLS[0])).toEqual(['f1', 'falseAcceptRate']);
+});
+
+test('CSV gives the n of each mean, which may be less than that of its cell', () => {
+  const [header, row] = formatTable(table(CELLS, { metrics: 'f1,auroc' }), 'csv').split('\n');
+  expect([header, row].map((line) => line.split(',').slice(-2))).toEqual([
+    ['f1.n', 'auroc.n'],
+    ['2', '0'],
   ]);
 });
 

@@ -1,4 +1,11 @@
-import { isImported, readCellResults, type Database, type Study, type StudyCells } from '@radioprint/store';
+import {
+  isImported,
+  readCellResults,
+  type CellResults,
+  type Database,
+  type Study,
+  type StudyCells,
+} from '@radioprint/store';
 import { summarize } from '@radioprint/study';
 import { plural } from '../output.js';
 import { chooseMetrics, inAxisOrder, metricsOfStudy, whyUndefined, type CellsReport } from './aggregate.js';
@@ -9,10 +16,23 @@ import { pivot, type Layout, type PivotOptions } from './pivot.js';
 // Macro F1 is high even when nothing is rejected, so the false-accept rate always stands beside it.
 const HEADLINE_METRICS = 'f1,falseAcceptRate,knownRecall,auroc';
 const CHANGE_HEADLINE_METRICS =
-  'accuracyBefore,accuracy,outlierPrecision,outlierRecall,revokedAcceptRate,adaptationSeconds,queryMilliseconds';
+  'accuracyBefore,accuracy,outlierPrecision,outlierRecall,addedAcceptRate,revokedAcceptRate,adaptationSeconds,queryMilliseconds';
 
 export const headlineMetrics = (available: string[]) =>
   available.includes('accuracy') ? CHANGE_HEADLINE_METRICS : HEADLINE_METRICS;
+
+/** The headline, less the rate of a change that no cell makes, and with the usual one if some cells make none. */
+function defaultMetrics(available: string[], { cells }: StudyCells): string {
+  if (!available.includes('accuracy')) return HEADLINE_METRICS;
+  const has = (metric: string) => (cell: CellResults) => cell.values(metric).length > 0;
+  const changed = CHANGE_HEADLINE_METRICS.split(',').filter(
+    (name) => !name.endsWith('AcceptRate') || cells.some(has(name)),
+  );
+  const isMixed = cells.some((cell) => cell.succeeded > 0 && !has('adaptationSeconds')(cell));
+  return [...(isMixed ? [HEADLINE_METRICS] : []), ...changed].join();
+}
+
+export const IMPORT_CAVEAT = 'These results were imported, not computed here. `radioprint verify` checks them.';
 
 export interface TableOptions extends PivotOptions {
   /** Names separated by commas, or `all`. By default, the headline metrics. */
@@ -42,8 +62,7 @@ function caveatsOf(study: Study, cells: MarkedCell[], warned: StudyCells['warned
     }
   }
   if (warned) caveats.add(`${plural(warned.runs, 'run')} warned, such as ${warned.id}: ${warned.warning}`);
-  if (isImported(study))
-    caveats.add('These results were imported, not computed here. `radioprint verify` checks them.');
+  if (isImported(study)) caveats.add(IMPORT_CAVEAT);
   return [...caveats];
 }
 
@@ -52,7 +71,7 @@ export function tableOf(study: Study, stored: StudyCells, options: TableOptions)
   const { name, revision, simulated, axes } = study;
   const { where = [] } = options;
   const available = metricsOfStudy((metric) => stored.measured.includes(metric));
-  const metrics = chooseMetrics({ metrics: available }, options.metrics ?? headlineMetrics(available));
+  const metrics = chooseMetrics({ metrics: available }, options.metrics ?? defaultMetrics(available, stored));
   const needed = [...new Set([...metrics, ...Object.values(EXTREMES).map(({ metric }) => metric)])];
 
   const grid = stored.cells.map((cell) => ({ cell, settings: inAxisOrder(axes, cell.axisValues) }));

@@ -26,21 +26,41 @@ export const canVerify = (status: string, options: VerifyOptions) =>
 const valueAt = (tree: unknown, path: string) =>
   path.split('.').reduce((value, key) => (value as Record<string, unknown> | undefined)?.[key], tree) ?? null;
 
+/**
+ * A task that another study planned first may have asked for the same split in other words. So counts are compared with
+ * what was drawn, and only the division of the bursts with the recipe.
+ */
+function splitPairs(settings: unknown, drawn: Record<'authorized' | 'added' | 'revoked', string[]>, computed: object) {
+  const [added, revoked] = [drawn.added.length, drawn.revoked.length];
+  const counts = { authorized: drawn.authorized.length - added + revoked, added, revoked };
+  const pair = (field: string, found: unknown) => ({
+    what: `setting split.${field}`,
+    stored: valueAt(settings, `split.${field}`),
+    found,
+  });
+  return [
+    ...Object.entries(counts)
+      .map(([role, count]) => pair(role, count))
+      .filter(({ stored }) => typeof stored === 'number'),
+    ...['by', 'train', 'trainOn', 'testOn'].map((field) => pair(field, valueAt(computed, field))),
+  ];
+}
+
 /** An archive could label a run with other settings than those that it was computed from. */
 function mislabellings(run: StoredRun): Difference[] {
   const { recipe, detector, adaptation, repeat } = specOf(run);
   const computed = { ...recipe, detector };
   const pairs = run.evaluation.runs.flatMap(({ cell, ...listed }) => {
     const axes = Object.entries(cell.axisValues as object).filter(([axis]) => !/^(variant$|dataset\.)/.test(axis));
-    // A task that another study planned first may have asked for the same split in other words.
     const paths = ['input', 'network', 'training', 'augment', 'loss', 'detector', 'seed', 'engine'];
     return [
       { what: 'repeat', stored: listed.repeat, found: repeat },
       {
         what: 'setting adaptation',
-        stored: adaptation && (valueAt(cell.settings, 'adaptation') ?? 'incremental'),
-        found: adaptation,
+        stored: valueAt(cell.settings, 'adaptation') ?? (adaptation ? 'incremental' : null),
+        found: adaptation ?? null,
       },
+      ...splitPairs(cell.settings, listed.split, recipe.split),
       ...axes.map(([axis, value]) => ({
         what: `label ${axis}`,
         stored: value as unknown,

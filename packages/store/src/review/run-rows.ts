@@ -19,6 +19,8 @@ export interface RunRow {
   datasetHash: string;
   authorized: string[];
   unknown: string[];
+  added: string[];
+  revoked: string[];
   /** Comes with a cell's first run only. */
   cell: CellRow | null;
   metrics: [name: string, value: number | null][];
@@ -55,7 +57,8 @@ export function streamRuns<Item>(
         const batches = batchesOf<RunRow & { names: string | null; packed: Buffer }>(
           client,
           `SELECT study_id AS "studyId", cell_position AS "cellPosition", repeat, ${RUN_ID} AS id, status, reason,
-             ${DATASET_HASH} AS "datasetHash", to_json(authorized) AS authorized, to_json(unknown) AS unknown, names, packed,
+             ${DATASET_HASH} AS "datasetHash", to_json(authorized) AS authorized, to_json(unknown) AS unknown,
+             to_json(added) AS added, to_json(revoked) AS revoked, names, packed,
              CASE WHEN repeat = 0 THEN (
                SELECT ${CELL} FROM cell WHERE cell.study_id = run.study_id AND position = cell_position) END AS cell
            FROM run JOIN task ON task.key = task_key JOIN split ON split.key = split_key LEFT JOIN metric_set USING (task_key)
