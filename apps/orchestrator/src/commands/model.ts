@@ -11,6 +11,9 @@ import { CODE_VERSION } from '../version.js';
 export async function exportRun(reference: string, { out, force }: { out?: string; force?: boolean }): Promise<void> {
   const run = await withDatabase((db) => loadRun(db, reference));
   const { id, input, model, authenticator } = run;
+  const hasNames = namesTransmitters(authenticator);
+  // Disc's labels tell no identity, so a program that looks one up must not find a name.
+  const labelNames = hasNames ? authenticator.authorized : authenticator.authorized.map(() => 'accepted');
   const description = {
     run: id,
     codeVersion: CODE_VERSION,
@@ -18,12 +21,12 @@ export async function exportRun(reference: string, { out, force }: { out?: strin
     normalizedInGraph: input.normalize,
     detector: authenticator.detector.kind,
     authorized: authenticator.authorized,
-    namesTransmitters: namesTransmitters(authenticator),
+    namesTransmitters: hasNames,
   };
   const folder = out ?? `model-${id}`;
   const files = Object.entries({
     'extractor.onnx': await exportExtractor(run),
-    'detector.json': encodeAuthenticator(authenticator),
+    'detector.json': encodeAuthenticator({ ...authenticator, authorized: labelNames }),
     'about.json': `${JSON.stringify(description, null, 2)}\n`,
   });
   const present = files.map(([name]) => join(folder, name)).find((path) => existsSync(path));
@@ -31,5 +34,6 @@ export async function exportRun(reference: string, { out, force }: { out?: strin
   await mkdir(folder, { recursive: true });
   for (const [name, content] of files) await writeFile(join(folder, name), content);
   note(`Wrote ${files.map(([name]) => name).join(', ')}.`);
+  if (!hasNames) note('This run only accepts or rejects a burst, and names no transmitter.');
   print(folder);
 }

@@ -3,7 +3,13 @@ import { InputError, messageOf } from '@radioprint/core';
 import { importOptionsSchema, openDataset, openRecordings, type Dataset } from '@radioprint/datasets';
 import { createEngine } from '@radioprint/engine';
 import type { Detections } from '@radioprint/openset';
-import { authenticate, embedFromDataset, type TrainedRun } from '@radioprint/pipeline';
+import {
+  authenticate,
+  embedFromDataset,
+  namesTransmitters,
+  type Authenticator,
+  type TrainedRun,
+} from '@radioprint/pipeline';
 import { findDataset, type Database } from '@radioprint/store';
 import { check, nameSchema } from '@radioprint/study';
 import { withDatabase } from '../connection.js';
@@ -33,15 +39,19 @@ function predictionsOf(
   dataset: Dataset,
   bursts: Int32Array,
   { labels, identities, scores }: Detections,
-  authorized: string[],
+  authenticator: Authenticator,
 ) {
+  const { authorized } = authenticator;
+  const hasNames = namesTransmitters(authenticator);
   const { values, codes } = dataset.transmitters;
   return Array.from(bursts, (burst, row) => ({
     burst,
     transmitter: values[codes[burst]] || null,
     accepted: labels[row] < authorized.length,
-    decision: authorized.at(labels[row]) ?? 'unknown',
-    identity: authorized.at(identities[row]) ?? null,
+    ...(hasNames && {
+      decision: authorized.at(labels[row]) ?? 'unknown',
+      identity: authorized.at(identities[row]) ?? null,
+    }),
     score: scores[row],
   }));
 }
@@ -64,7 +74,7 @@ async function printPredictions(
   for (let start = 0; start < dataset.bursts; start += BURSTS_PER_PASS) {
     const bursts = new Int32Array(Math.min(BURSTS_PER_PASS, dataset.bursts - start)).map((_, row) => start + row);
     const detections = authenticate(authenticator, await embedFromDataset(engine, model, dataset, bursts, input));
-    const predictions = predictionsOf(dataset, bursts, detections, authenticator.authorized);
+    const predictions = predictionsOf(dataset, bursts, detections, authenticator);
     accepted += predictions.filter((prediction) => prediction.accepted).length;
     if (format === 'json') {
       const isLast = start + bursts.length === dataset.bursts;
