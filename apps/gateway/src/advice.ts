@@ -12,10 +12,25 @@ export const nameIsTaken = ({ name, role }: GatewayTransmitter) =>
       : `"${name}" is enrolled already. Send "replace": true to replace its bursts.`,
   );
 
+const LOOKALIKE_SHARE = 1 / 3;
+
+const ofRevoked = (verdicts: Verdict[]) => verdicts.filter(({ reason }) => reason?.endsWith('revoked'));
+
+/** Replacing a revoked radio's bursts with another's would erase all that keeps it from passing under other names. */
+export function refuseToForget(name: string, verdicts: Verdict[]): void {
+  const own = ofRevoked(verdicts).filter(({ nearest }) => nearest === name);
+  if (own.length >= LOOKALIKE_SHARE * verdicts.length) return;
+  throw new HttpError(
+    409,
+    `Only ${own.length} of ${verdicts.length} bursts look like those of the revoked "${name}". Give another radio a new ` +
+      'name, so that the revoked one stays recognised. If you know that this is the same radio, send "force": true.',
+  );
+}
+
 /** A revoked radio must not come back under a new name by mistake. `verdicts` are on the sample bursts. */
 export function refuseIfRevoked(name: string, verdicts: Verdict[]): void {
-  const suspect = verdicts.filter(({ reason, nearest }) => reason?.endsWith('revoked') && nearest !== name);
-  if (suspect.length < verdicts.length / 3) return;
+  const suspect = ofRevoked(verdicts).filter(({ nearest }) => nearest !== name);
+  if (suspect.length < LOOKALIKE_SHARE * verdicts.length) return;
   throw new HttpError(
     409,
     `${suspect.length} of ${verdicts.length} bursts look like a revoked transmitter's, such as "${suspect[0].nearest}". ` +

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { messageOf, type Matrix } from '@radioprint/core';
 import { createEngine } from '@radioprint/engine';
 import { HttpError } from '@radioprint/http';
@@ -8,7 +9,7 @@ import { Batcher } from './deciding/batcher.js';
 import { Recogniser } from './deciding/recogniser.js';
 import { heldToClaim, type Verdict } from './deciding/verdict.js';
 import { DecisionLog } from './decision-log.js';
-import { nameIsTaken, refuseIfRevoked } from './advice.js';
+import { nameIsTaken, refuseIfRevoked, refuseToForget } from './advice.js';
 import { Retrainer, underWay, type RetrainerContext } from './retraining/retrainer.js';
 import { classesOf } from './retraining/study.js';
 
@@ -112,6 +113,7 @@ export class Gateway {
     if (replacing && !replace) throw nameIsTaken(replacing);
     const before = await this.batcher.submit(atMost(bursts, MOST_HELD_OUT));
     if (!force) refuseIfRevoked(name, before);
+    if (!force && replacing?.role === 'revoked') refuseToForget(name, before);
     const transmitter = await storeSides(this.db, { name, role: 'authorized' }, sides);
     // Beforehand, so that no request has to wait for it.
     await this.using((recogniser) => recogniser.learn(transmitter));
@@ -163,7 +165,10 @@ export class Gateway {
     const { db, engine, watch, retrain } = this.context;
     const roster = await watch.read();
     const { serving } = roster;
-    const isBehind = serving.version !== this.model.version || serving.runKey !== this.model.runKey;
+    // A gateway that was deleted and made again differs only in its enrolments.
+    const isBehind = (['version', 'runKey', 'enrolments'] as const).some(
+      (field) => !isDeepStrictEqual(serving[field], this.model[field]),
+    );
     const next = isBehind
       ? await Recogniser.load(db, engine, serving, roster)
       : await this.retrainer.advance(roster, this.recogniser, { mayBegin: retrain });

@@ -1,8 +1,12 @@
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
+import { waitFor } from '../../../testing/scratch.js';
+import { commandLine } from './testing/cli.js';
 import { burstsOf, gatewaySite, NAMES, shareAs, STUDY } from './testing/gateways.js';
 
+jest.setTimeout(240_000);
 const site = gatewaySite();
 const { cli } = site;
+const withBadLevel = commandLine({ RADIOPRINT_LOG_LEVEL: 'loud' });
 const [, BOB, ALICE, ERIN, DAVE] = NAMES;
 const serve = (name, ...flags) => site.serve(site.run, '--name', name, '--no-worker', '--no-retrain', ...flags);
 
@@ -108,6 +112,10 @@ test('a name is only text, and a revoked radio needs a deliberate act to come ba
     status: 409,
     message: expect.stringMatching(/was revoked/),
   });
+  expect(await gateway.enrol(name, burstsOf(ERIN), { replace: true })).toMatchObject({
+    status: 409,
+    message: expect.stringMatching(/new name/),
+  });
   expect((await gateway.enrol(name, burstsOf(DAVE, 40), { replace: true })).status).toBe(201);
   expect(shareAs(await gateway.judge(burstsOf(DAVE, 0, 40)), name)).toBeGreaterThan(0.8);
 
@@ -119,6 +127,20 @@ test('a name is only text, and a revoked radio needs a deliberate act to come ba
   expect(events.map(({ kind, actor }) => `${kind} by ${actor}`)).toEqual(
     ['enrolled', 'revoked', 'enrolled'].map((kind) => `${kind} by operator`),
   );
+});
+
+test('a process follows a gateway that is deleted and made again', async () => {
+  const old = await serve('again');
+  await cli.ok('gateway', 'delete', 'again', '--yes');
+  expect((await old.call('POST', '/authenticate', { burst: burstsOf(BOB)[0] })).status).toBe(503);
+  const fresh = await serve('again');
+  await waitFor(async () => (await old.state()).byLsh === 0);
+  expect(await old.judge(burstsOf(BOB))).toEqual(await fresh.judge(burstsOf(BOB)));
+});
+
+test('it reads RADIOPRINT_LOG_LEVEL', async () => {
+  const result = await withBadLevel.run('gateway');
+  expect(result).toMatchObject({ code: 2, stderr: expect.stringMatching(/RADIOPRINT_LOG_LEVEL is "loud"/) });
 });
 
 test('runs that cannot be served are refused', async () => {

@@ -35,7 +35,9 @@ export interface AccessRules {
 const CHANGES: readonly unknown[] = ['write', 'manage'] satisfies Permission[];
 
 export async function callerWith(secret: string, rules: AccessRules, afresh: boolean): Promise<Caller | undefined> {
-  const holder = await rules.findHolder(secret, afresh);
+  const holder = await rules.findHolder(secret, afresh).catch(() => {
+    throw new HttpError(503, 'The token cannot be checked, because the database does not answer.');
+  });
   return holder && { ...holder, permissions: ROLE_PERMISSIONS[holder.role] };
 }
 

@@ -116,3 +116,11 @@ test('it listens on loopback, describes itself, and names a port that is taken',
     await server.close();
   }
 });
+
+test('without the database, a token opens nothing, and the answer says why', async () => {
+  const lost = await openDatabase({ home });
+  const { server } = await serve({ db: lost });
+  await lost.close();
+  const response = await server.inject({ url: '/manage', headers: bearer(secrets.operator) });
+  expect(response.json()).toMatchObject({ statusCode: 503, message: expect.stringMatching(/database/) });
+});

@@ -26,3 +26,10 @@ test('small requests share a step and overtake a large one, and a failure ends o
   await Promise.all([numbered(0, 64), numbered(100, 1), numbered(200, 1)].map((bursts) => batcher.submit(bursts)));
   expect(steps.slice(1).flat()).toEqual([0, 32, 100, 2, 32, 32]);
 });
+
+test('past a limit on the bursts in hand, a request is refused at once, and those in hand are finished', async () => {
+  const batcher = new Batcher(async ({ data }) => [...data]);
+  const outcomes = await Promise.allSettled(Array.from({ length: 33 }, () => batcher.submit(numbered(0, 1024))));
+  expect(outcomes.map(({ reason }) => reason?.statusCode)).toEqual([...Array(32), 503]);
+  expect(await batcher.submit(numbered(7, 1))).toEqual([7]);
+});

@@ -3,7 +3,9 @@ import { HttpError } from '@radioprint/http';
 import { EMBEDDING_BATCH } from '@radioprint/models';
 import { rowsBetween } from '../bursts.js';
 
-const MOST_WAITING = 4096;
+const MOST_REQUESTS = 4096;
+/** A request stays in memory whole until its last batch is done. */
+const MOST_BURSTS = 32_768;
 
 /** A large request goes a batch at a time, so that it holds up no other. */
 export async function inBatches<Answer>(bursts: Matrix, work: (batch: Matrix) => Promise<Answer[]>): Promise<Answer[]> {
@@ -18,18 +20,22 @@ export async function inBatches<Answer>(bursts: Matrix, work: (batch: Matrix) =>
 export class Batcher<Answer> {
   private readonly waiting: (PromiseWithResolvers<Answer[]> & { bursts: Matrix })[] = [];
   private step?: Promise<void>;
+  private burstsHeld = 0;
 
   /** `work` is always called after the bursts that it gets were submitted. */
   constructor(private readonly work: (bursts: Matrix) => Promise<Answer[]>) {}
 
-  submit(all: Matrix): Promise<Answer[]> {
+  async submit(all: Matrix): Promise<Answer[]> {
+    if (this.waiting.length >= MOST_REQUESTS || this.burstsHeld + all.rows > MOST_BURSTS) {
+      throw new HttpError(503, 'The gateway is overloaded. Try again.');
+    }
+    this.burstsHeld += all.rows;
     return inBatches(all, (bursts) => {
-      if (this.waiting.length >= MOST_WAITING) throw new HttpError(503, 'The gateway is overloaded. Try again.');
       const job = { bursts, ...Promise.withResolvers<Answer[]>() };
       this.waiting.push(job);
       this.step ??= this.nextStep();
       return job.promise;
-    });
+    }).finally(() => (this.burstsHeld -= all.rows));
   }
 
   private async nextStep(): Promise<void> {

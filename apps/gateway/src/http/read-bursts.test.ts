@@ -28,7 +28,7 @@ test('one unsound value, or any other JSON, is refused', async () => {
       const spoilt = values.with(at, value);
       const bursts = [spoilt, chunks(chunks(spoilt, 2), 3), other, values.slice(1), chunks(chunks(values, 3), 2)];
       bursts.push(base64([...values, 1]), base64(values.slice(1)), `${base64(values)}!`, base64(values.with(at, NaN)));
-      bursts.push(values.map(() => 1e-60));
+      bursts.push(...[1e-60, 1e-44, 1e-25].map((faint) => values.map(() => faint)));
       for (const burst of bursts) expect(() => read(burst)).toThrow(InputError);
     },
   );

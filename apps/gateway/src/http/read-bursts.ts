@@ -2,6 +2,7 @@ import { InputError, matrixFromRows, type Matrix } from '@radioprint/core';
 import { sizeOf } from '@radioprint/engine';
 
 const LARGEST_FLOAT32 = 3.4028234663852886e38;
+const SMALLEST_NORMAL_FLOAT32 = 2 ** -126;
 
 /** Fills `target` from arrays nested exactly as `shape`. False if they are not. */
 function fillNested(target: Float32Array, at: number, value: unknown, shape: readonly number[], axis: number): boolean {
@@ -40,6 +41,8 @@ function problemWith(burst: unknown, target: Float32Array, shape: readonly numbe
   let energy = 0;
   for (let i = 0; i < target.length; i++) energy += target[i] * target[i];
   if (energy === 0) return 'is all zeros';
+  // To a network that gets it unnormalised, it is all zeros.
+  if (energy < SMALLEST_NORMAL_FLOAT32) return 'is so faint that its power underflows float32';
   return energy < LARGEST_FLOAT32 ? undefined : 'holds a NaN, an infinity, or numbers whose power overflows float32';
 }
 

@@ -49,7 +49,12 @@ export const enrolmentSchema = z.strictObject({
     .boolean()
     .default(false)
     .describe('Replace the bursts of an authorized or revoked name, and authorize it.'),
-  force: z.boolean().default(false).describe("Enrol even though the bursts look like a revoked transmitter's."),
+  force: z
+    .boolean()
+    .default(false)
+    .describe(
+      "Enrol even though the bursts look like a revoked transmitter's, or unlike the revoked one that they replace.",
+    ),
 });
 
 const model = z.enum(['network', 'lsh']);

@@ -4,11 +4,12 @@ import { chooseGateway, createGatewayServer, foundGateway, Gateway } from '@radi
 import { isLoopback, listen } from '@radioprint/http';
 import { listGateways, type Database, type GatewayRecord } from '@radioprint/store';
 import { queueOf, type CellSettings } from '@radioprint/study';
-import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
+import type { Logger } from 'pino';
 import { withDatabase } from '../connection.js';
 import { cacheStored, withScratchFile } from '../dataset-cache.js';
 import { print } from '../output.js';
 import { prepareLocalWorker } from '../serve/local-worker.js';
+import { createLog } from '../server-log.js';
 import { catchStopSignals } from '../signals.js';
 import { CODE_VERSION } from '../version.js';
 
@@ -47,10 +48,7 @@ async function resumeOrFound(db: Database, log: Logger, reference?: string, name
 
 export function gateway(reference: string | undefined, options: Options): Promise<void> {
   const { host, port, requireToken, retrain, worker: withWorker = !process.env.DATABASE_URL } = options;
-  const log = pino(
-    { formatters: { level: (level) => ({ level }) }, timestamp: stdTimeFunctions.isoTime },
-    destination({ dest: 2, sync: true, maxLength: 1 << 20 }).on('error', () => undefined),
-  );
+  const log = createLog();
   return withDatabase(async (db) => {
     const { name, settings } = await resumeOrFound(db, log, reference, options.name);
     // One slot leaves the other cores to the gateway.

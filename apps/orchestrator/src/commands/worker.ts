@@ -1,9 +1,8 @@
 import { once } from 'node:events';
-import { InputError } from '@radioprint/core';
 import { ENGINE_NAMES } from '@radioprint/engine';
 import { queuesServedBy } from '@radioprint/study';
-import { destination, levels, pino, stdTimeFunctions } from 'pino';
 import { servicesInUse, withDatabase } from '../connection.js';
+import { createLog } from '../server-log.js';
 import { catchStopSignals } from '../signals.js';
 import { CODE_VERSION } from '../version.js';
 import { defaultSlots, parseDevices } from '../worker/devices.js';
@@ -22,16 +21,6 @@ type Options = Omit<WorkerSettings, 'devices' | 'slotsPerDevice'> & {
   host: string;
   port?: number;
 };
-
-function createLog() {
-  const level = process.env.RADIOPRINT_LOG_LEVEL || 'info';
-  const known = Object.keys(levels.values);
-  if (!known.includes(level)) throw new InputError(`RADIOPRINT_LOG_LEVEL is "${level}". Use ${known.join(', ')}.`);
-  const formatters = { level: (label: string) => ({ level: label }) };
-  // A log on a full disk must not end the worker.
-  const standardError = destination({ dest: 2, sync: true, maxLength: 1 << 20 }).on('error', () => undefined);
-  return pino({ level, formatters, timestamp: stdTimeFunctions.isoTime }, standardError);
-}
 
 export async function worker({ device, slots, host, port, ...timings }: Options): Promise<void> {
   const log = createLog();
