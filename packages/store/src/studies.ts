@@ -12,8 +12,8 @@ export function listStudies(db: Database): Promise<Study[]> {
 }
 
 /** The revisions that `NAME` or `NAME@REVISION` can mean, newest submission first. Never empty. */
-export async function findRevisions(db: Database, reference: string): Promise<Study[]> {
-  const studies = await listStudies(db);
+export async function findRevisions(db: Database, reference: string, among?: Study[]): Promise<Study[]> {
+  const studies = among ?? (await listStudies(db));
   const found = studies.filter((study) => study.name === reference || studyLabel(study) === reference);
   if (found.length > 0) return found;
   const names = studies.map((study) => (reference.includes('@') ? studyLabel(study) : study.name));

@@ -1,10 +1,10 @@
 // An archive goes to strangers, often for a review that is meant to be blind.
 import type { StudyRecord, TaskRecord } from '@radioprint/store';
 
-const PATH_KEY = /(^|\.)(path|labelsFile)$/;
+export const PATH_KEY = /(^|\.)(path|labelsFile)$/;
 /** A pattern of labels is matched against the end of a whole path, and may spell out its start too. */
-const PATTERN_KEY = /(^|\.)labels$/;
-const FOLDERS_BEFORE_PATTERN = /^(?:[a-z]:|~)?[\\/][^{*]*[\\/](?=[^\\/]*[{*])/i;
+export const PATTERN_KEY = /(^|\.)labels$/;
+export const FOLDERS_BEFORE_PATTERN = /^(?:[a-z]:|~)?[\\/][^{*]*[\\/](?=[^\\/]*[{*])/i;
 const SHARED_HARDWARE = ['engine', 'runtime', 'device', 'processor', 'node'];
 const WITHHELD = 'withheld';
 

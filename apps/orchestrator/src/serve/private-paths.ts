@@ -1,7 +1,7 @@
 // Where files lie, and the addresses of services, are the lab's business. Callers see file names alone.
 import { win32 } from 'node:path';
+import { FOLDERS_BEFORE_PATTERN, PATH_KEY, PATTERN_KEY } from '../archive/privacy.js';
 
-const PATH_SETTING = /(^|\.)(path|labelsFile)$/;
 const ADDRESS = /\b(?!file:)[a-z][a-z0-9+.-]{1,20}:\/\/\S+/gi;
 /** The folders of an absolute path. A folder's name may have a few spaces in it. */
 const FOLDERS = /(?<![\w.)\]/\\…])(?:file:\/\/|[a-z]:|~|\.\.|\\)?[/\\](?:[^\s/\\'"]+(?: [^\s/\\'"]+){0,3}[/\\]+)+/gi;
@@ -23,9 +23,12 @@ function mapText<Value>(value: Value, change: (text: string, key: string) => str
 
 /** For a study file, or a cell's settings. */
 export const withFileNames = <Tree>(tree: Tree): Tree =>
-  mapText(tree, (text, key) => (PATH_SETTING.test(key) ? fileNameOf(text) : text));
+  mapText(tree, (text, key) => {
+    if (PATTERN_KEY.test(key)) return text.replace(FOLDERS_BEFORE_PATTERN, '');
+    return PATH_KEY.test(key) ? fileNameOf(text) : text;
+  });
 
-export const isPathAxis = (axis: string) => PATH_SETTING.test(axis);
+export const isPathAxis = (axis: string) => PATH_KEY.test(axis);
 
 export type Aliases = ReturnType<typeof aliasesFor>;
 

@@ -2,6 +2,7 @@
 import type { Database } from '../database.js';
 import type { Study, TaskStatus } from '../generated/client.js';
 import { sql } from '../sql.js';
+import { GATEWAY_PREFIX } from './open-studies.js';
 
 const NOT_SUCCEEDED = sql`status IN ('waiting', 'ready', 'queued', 'running', 'diverged', 'failed')`;
 
@@ -39,7 +40,8 @@ export async function pageOfStudies(
   db: Database,
   { search = '', id, offset = 0, limit }: { search?: string; id?: number; offset?: number; limit?: number },
 ): Promise<{ total: number; studies: ListedStudy[] }> {
-  const where = { id, name: { contains: search.replace(/[\\%_]/g, '\\$&'), mode: 'insensitive' } } as const;
+  const name = { contains: search.replace(/[\\%_]/g, '\\$&'), mode: 'insensitive' } as const;
+  const where = { id, name, NOT: { fingerprint: { startsWith: GATEWAY_PREFIX } } };
   const [total, studies] = await Promise.all([
     db.prisma.study.count({ where }),
     db.prisma.study.findMany({

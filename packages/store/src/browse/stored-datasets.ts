@@ -1,5 +1,6 @@
 import type { Database } from '../database.js';
 import { DATASET_HASH } from '../review/imported.js';
+import { GATEWAY_PREFIX } from './open-studies.js';
 
 export interface StoredDataset {
   hash: string;
@@ -26,6 +27,9 @@ export async function listStoredDatasets(db: Database): Promise<StoredDataset[]>
       FROM (SELECT * FROM task WHERE dataset_hash >= hash AND kind = 'evaluate' ORDER BY dataset_hash LIMIT 1) task
         JOIN run ON task_key = key JOIN cell ON cell.study_id = run.study_id AND position = cell_position
       WHERE dataset_hash = hash LIMIT 1) first_use ON name IS NULL
-    WHERE is_stand_in IS NOT TRUE ORDER BY name, "storedAt" DESC, hash`);
+    WHERE is_stand_in IS NOT TRUE AND (name IS NOT NULL OR hash NOT IN (
+      SELECT dataset_hash FROM study JOIN study_task ON study_id = id JOIN task ON key = task_key
+      WHERE fingerprint LIKE '${GATEWAY_PREFIX}%'))
+    ORDER BY name, "storedAt" DESC, hash`);
   return rows;
 }

@@ -11,7 +11,7 @@ export async function queryColumns(db: Database, query: { studyIds: number[]; wh
       yield* [...Object.entries(RUN_FIELDS).map(([name, type]): Field => ({ name, type })), ...settings, ...metrics];
     }),
   );
-  const open = all.filter(({ name }) => name !== 'reason' && !isPathAxis(name));
+  const open = all.filter(({ name }) => name !== 'reason' && name !== 'dataset.labels' && !isPathAxis(name));
   for (const condition of query.where) parseCondition(open, condition);
   const chosen = query.fields?.split(',').map((name) => open[findField(open, name)]) ?? open;
   return chosen.map(({ name }) => name);

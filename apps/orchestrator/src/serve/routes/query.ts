@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { PassThrough, type Readable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
-import { findStudy, listStudies, studyLabel } from '@radioprint/store';
+import { HttpError } from '@radioprint/http';
+import { findOpenStudy, isOpen, listStudies, studyLabel } from '@radioprint/store';
 import { QUERY_MEDIA_TYPES } from '../../query/index.js';
 import { busy } from '../helpers.js';
 import { orNotFound, type Api } from '../register.js';
@@ -40,13 +41,16 @@ export function addQueryRoute(api: Api): void {
   }
 
   api.download('/query', async (_params, { study, where, fields, limit, format }, delegate) => {
-    const named = await Promise.all(study.map((reference) => orNotFound(findStudy(db, reference))));
-    const studyIds = (named.length > 0 ? named : await listStudies(db)).map(({ id }) => id);
+    const named = await Promise.all(study.map((reference) => orNotFound(findOpenStudy(db, reference))));
+    const open = (await listStudies(db)).filter(isOpen);
+    if (open.length === 0) throw new HttpError(404, 'There is no study yet.');
+    const chosen = named.length > 0 ? named : open;
+    const studyIds = chosen.map(({ id }) => id);
     const columns = await delegate('comparisons', 'queryColumns', { studyIds, where, fields });
     if (running >= MOST_AT_ONCE) throw busy();
     const content = outputOf([
       ...[`--format=${format}`, `--fields=${columns.join()}`, ...(limit === undefined ? [] : [`--limit=${limit}`])],
-      ...[...where.map((condition) => `--where=${condition}`), '--', ...named.map(studyLabel)],
+      ...[...where.map((condition) => `--where=${condition}`), '--', ...chosen.map(studyLabel)],
     ]);
     return { file: `runs.${format}`, type: QUERY_MEDIA_TYPES[format], content };
   });

@@ -1,5 +1,5 @@
 import type { Format } from '@radioprint/api';
-import { findStudy, studyLabel } from '@radioprint/store';
+import { findOpenStudy, studyLabel } from '@radioprint/store';
 import { orNotFound, type Api, type Download } from '../register.js';
 
 const FILES: Record<Format, { extension: string; type: string }> = {
@@ -16,7 +16,7 @@ const fileOf = (stem: string, format: Format, text: string): Download => ({
 });
 
 export function addResultRoutes(api: Api): void {
-  const studyNamed = (reference: string) => orNotFound(findStudy(api.db, reference));
+  const studyNamed = (reference: string) => orNotFound(findOpenStudy(api.db, reference));
   const about = async <Query extends object>({ study }: { study: string }, query: Query) => ({
     ...query,
     study: await studyNamed(study),

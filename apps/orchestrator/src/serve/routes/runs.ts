@@ -5,6 +5,7 @@ import { HttpError } from '@radioprint/http';
 import {
   findRun,
   hasArtifact,
+  isOpen,
   listArtifacts,
   streamArtifact,
   studyLabel,
@@ -47,7 +48,7 @@ function attemptsOf(run: StoredRun): Run['attempts'] {
 
 async function describeRun(db: Database, run: StoredRun): Promise<Run> {
   const { evaluation, training } = run;
-  const { recipe, detector, repeat } = evaluation.spec as unknown as TaskSpec & { kind: 'evaluate' };
+  const { recipe, detector, adaptation, repeat } = evaluation.spec as unknown as TaskSpec & { kind: 'evaluate' };
   const [{ split, cell }] = evaluation.runs;
   const { dataset } = cell.settings as unknown as CellSettings;
   const measured = new Map(evaluation.metrics.map((metric) => [metric.name, metric]));
@@ -64,7 +65,7 @@ async function describeRun(db: Database, run: StoredRun): Promise<Run> {
       position,
       settings: withFileNames(inAxisOrder(study.axes, axisValues as AxisValues)),
     })),
-    settings: { ...recipe, detector },
+    settings: { ...recipe, detector, ...(adaptation && { adaptation }) },
     dataset: {
       hash: evaluation.datasetHash,
       title: datasetTitle(dataset),
@@ -83,7 +84,11 @@ async function describeRun(db: Database, run: StoredRun): Promise<Run> {
 
 export function addRunRoutes(api: Api): void {
   const { db } = api;
-  const runWith = (id: string) => orNotFound(findRun(db, id));
+  async function runWith(id: string): Promise<StoredRun> {
+    const run = await orNotFound(findRun(db, id));
+    if (run.evaluation.runs.every(({ cell }) => isOpen(cell.study))) return run;
+    throw new HttpError(404, `There is no run "${id}".`);
+  }
   async function finished(id: string, { scoresSuffice = false } = {}) {
     const { status, key, artifacts, datasetHash } = (await runWith(id)).evaluation;
     if (status !== 'succeeded') throw new InputError(`This run has no result. Its status is ${status}.`);

@@ -1,4 +1,4 @@
-import { countBusySlots, findStudy, liveWorkers } from '@radioprint/store';
+import { countBusySlots, findOpenStudy, liveWorkers } from '@radioprint/store';
 import { withoutPaths } from '../private-paths.js';
 import { orNotFound, type Api } from '../register.js';
 import { pageOfStatuses, statusOf } from '../statuses.js';
@@ -7,10 +7,10 @@ export function addStudyRoutes(api: Api): void {
   const { db } = api;
   api.read('/studies', async (_params, query) => ({ ...(await pageOfStatuses(api, query)), offset: query.offset }));
 
-  api.read('/studies/:study', async ({ study }) => statusOf(api, (await orNotFound(findStudy(db, study))).id));
+  api.read('/studies/:study', async ({ study }) => statusOf(api, (await orNotFound(findOpenStudy(db, study))).id));
 
   api.read('/studies/:study/outline', async ({ study }, _query, delegate) =>
-    delegate('tables', 'outline', await orNotFound(findStudy(db, study))),
+    delegate('tables', 'outline', await orNotFound(findOpenStudy(db, study))),
   );
 
   api.read('/workers', async () => {

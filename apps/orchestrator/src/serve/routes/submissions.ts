@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { cancelStudy, findStudy, liveWorkers, retryStudy } from '@radioprint/store';
+import { cancelStudy, findOpenStudy, liveWorkers, retryStudy } from '@radioprint/store';
 import { builtInStudies } from '../../load-study.js';
 import { orNotFound, type Api } from '../register.js';
 import { statusOf } from '../statuses.js';
@@ -19,13 +19,13 @@ export function addSubmissionRoutes(api: Api): void {
   );
 
   api.write('/studies/:study/cancel', async ({ study }) => {
-    const { id } = await orNotFound(findStudy(db, study));
+    const { id } = await orNotFound(findOpenStudy(db, study));
     if (!(await statusOf(api, id)).state.startsWith('finished')) await cancelStudy(db, id);
     return statusOf(api, id);
   });
 
   api.write('/studies/:study/retry', async ({ study }) => {
-    const { id } = await orNotFound(findStudy(db, study));
+    const { id } = await orNotFound(findOpenStudy(db, study));
     await retryStudy(db, id);
     return statusOf(api, id);
   });
