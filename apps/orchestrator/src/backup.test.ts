@@ -35,7 +35,7 @@ test('a later release, whose tables differ, brings the backup up to date', async
   mkdirSync(migration);
   writeFileSync(
     join(migration, 'migration.sql'),
-    'ALTER TABLE metric RENAME value TO percent; UPDATE metric SET percent = 100 * percent',
+    'UPDATE metric SET value = 100 * value; ALTER TABLE metric RENAME value TO percent',
   );
 
   const db = await openDatabase({ home: upgraded.home });

@@ -2,8 +2,8 @@ import { InputError } from '@radioprint/core';
 import { destination, levels, pino, stdTimeFunctions, type Logger } from 'pino';
 
 /** JSON lines on standard error, for a command that runs until it is stopped. */
-export function createLog(): Logger {
-  const level = process.env.RADIOPRINT_LOG_LEVEL || 'info';
+export function createLog(defaultLevel = 'info'): Logger {
+  const level = process.env.RADIOPRINT_LOG_LEVEL || defaultLevel;
   const known = Object.keys(levels.values);
   if (!known.includes(level)) throw new InputError(`RADIOPRINT_LOG_LEVEL is "${level}". Use ${known.join(', ')}.`);
   const formatters = { level: (label: string) => ({ level: label }) };

@@ -7,6 +7,15 @@ export const MAX_STUDY_BYTES = 1 << 20;
 // Fields that hold names. YAML would read the names 007 and 4e2021 as the numbers 7 and Infinity.
 const TEXT_FIELDS = /(^|\.)(name|names|description|path|by|leaveOut|trainOn|testOn|labels|split\.transmitters)$/i;
 
+/** A YAML alias can make a list that holds itself, which would be expanded for ever. */
+function refuseLoops(trees: unknown): void {
+  try {
+    JSON.stringify(trees);
+  } catch {
+    throw new InputError('A YAML alias refers to the list or mapping that holds it. Nothing can hold itself.');
+  }
+}
+
 function parseYaml(text: string, path = ''): unknown {
   const document = parseDocument(text, { merge: true, stringKeys: true, schema: 'core', logLevel: 'error' });
   const [problem] = [...document.errors, ...document.warnings];
@@ -23,11 +32,14 @@ function parseYaml(text: string, path = ''): unknown {
       }
     },
   });
+  let value: unknown;
   try {
-    return document.toJS();
+    value = document.toJS();
   } catch (error) {
     throw new InputError(messageOf(error));
   }
+  refuseLoops(value);
+  return value;
 }
 
 /** Reads YAML, and so JSON too. */

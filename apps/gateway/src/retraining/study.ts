@@ -1,5 +1,12 @@
 import { openDataset, writeDataset, type BurstBatch } from '@radioprint/datasets';
-import { storeArtifactFile, submitStudy, type Database, type GatewayTransmitter, type Roster } from '@radioprint/store';
+import {
+  GATEWAY_PREFIX,
+  storeArtifactFile,
+  submitStudy,
+  type Database,
+  type GatewayTransmitter,
+  type Roster,
+} from '@radioprint/store';
 import { planStudy, type CellSettings } from '@radioprint/study';
 import type { Recogniser } from '../deciding/recogniser.js';
 
@@ -58,6 +65,7 @@ export async function submitRetraining(
   }));
   await storeArtifactFile(db, hash, scratch);
   const simulated = 'simulate' in (roster.settings as CellSettings).dataset;
-  const { study } = await submitStudy(db, { ...plan, simulated }, { detached: true, priority: PRIORITY });
+  const fingerprint = GATEWAY_PREFIX + plan.fingerprint;
+  const { study } = await submitStudy(db, { ...plan, fingerprint, simulated }, { detached: true, priority: PRIORITY });
   return { studyId: study.id, runKey: plan.runs[0].taskKey };
 }

@@ -43,12 +43,12 @@ function pairCells(report: Report, baselines: Report, selector: Selector): [Axis
       `--baseline fits ${candidates.length === 0 ? 'no' : 'every'} cell, so there is nothing to compare.`,
     );
   }
+  const textsOf = (settings: AxisValues) => open.map((axis) => (axis in settings ? valueText(settings[axis]) : null));
+  const candidateTexts = candidates.map(textsOf);
   return others.map((settings) => {
-    const agrees = (baseline: AxisValues) =>
-      open.every(
-        (axis) => !(axis in settings && axis in baseline) || valueText(settings[axis]) === valueText(baseline[axis]),
-      );
-    const matches = candidates.length === 1 ? candidates : candidates.filter(agrees);
+    const own = textsOf(settings);
+    const agrees = (texts: typeof own) => texts.every((text, i) => text === own[i] || text === null || own[i] === null);
+    const matches = candidates.length === 1 ? candidates : candidates.filter((_, i) => agrees(candidateTexts[i]));
     if (matches.length === 1) return [settings, matches[0]];
     const fix = matches.length ? `, such as ${settingsText(matches[0])} and ${settingsText(matches[1])}` : '';
     throw new InputError(

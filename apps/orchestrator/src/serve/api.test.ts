@@ -4,6 +4,7 @@ import { get } from 'node:http';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { DOWNLOADS, READS, WRITES } from '@radioprint/api';
+import { GATEWAY_PREFIX } from '@radioprint/store';
 import Papa from 'papaparse';
 import { processesOf, waitFor } from '../../../../testing/scratch.js';
 import { TINY_STUDY } from '../testing/cli.js';
@@ -336,4 +337,30 @@ describe('submitting', () => {
     await site.cli.ok('run', site.cli.write('growing.json', text), '--slots', '1');
     expect(await counts()).toEqual([4, 4]);
   }, 180_000);
+});
+
+test("a gateway's retraining, its run and its bursts are served to nobody", async () => {
+  const dataset = { ...TINY_STUDY.dataset, seed: 77 };
+  const secret = { ...TINY_STUDY, name: 'gateway-door', dataset, loss: 'softmax', repeats: 1 };
+  await site.cli.ok('run', site.cli.write('secret.json', secret), '--slots', '1');
+  const [{ id }] = (await read('/studies/gateway-door/runs')).items;
+  const { hash } = (await read(`/runs/${id}`)).dataset;
+  await site.db.pool.query(`UPDATE study SET fingerprint = $1 || fingerprint WHERE name = 'gateway-door'`, [
+    GATEWAY_PREFIX,
+  ]);
+
+  const study = ['', '/table', '/runs'].map((path) => `/studies/gateway-door${path}`);
+  for (const path of [
+    ...study,
+    `/runs/${id}`,
+    `/runs/${id}/artifacts/weights`,
+    `/datasets/${hash}`,
+    '/query?study=gateway-door',
+  ])
+    expect([path, (await call('reviewer', `/api${path}`)).status]).toEqual([path, 404]);
+  for (const path of ['/studies', '/datasets', '/query?format=csv']) {
+    const response = await call('reviewer', `/api${path}`);
+    expect(response.status).toBe(200);
+    expect(await response.text()).not.toMatch(new RegExp(`gateway-door|${hash}`));
+  }
 });

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { isLoopback, listen } from '@radioprint/http';
-import { destination, pino } from 'pino';
 import { withDatabase } from '../connection.js';
 import { note, print } from '../output.js';
+import { createLog } from '../server-log.js';
 import { catchStopSignals } from '../signals.js';
 import { Helpers } from './helpers.js';
 import { prepareLocalWorker } from './local-worker.js';
@@ -22,10 +22,7 @@ interface ServeOptions {
 
 export async function serve({ host, port, requireToken, ...options }: ServeOptions): Promise<void> {
   const { worker = !process.env.DATABASE_URL, device, slots } = options;
-  const log = pino(
-    { level: 'warn' },
-    destination({ dest: 2, sync: true }).on('error', () => undefined),
-  );
+  const log = createLog('warn');
   const localWorker = worker ? await prepareLocalWorker(device, slots) : undefined;
 
   await withDatabase(async (db) => {

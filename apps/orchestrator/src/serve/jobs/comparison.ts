@@ -3,7 +3,7 @@ import { InputError } from '@radioprint/core';
 import { listCellValues, readPairableRuns, studyLabel, type Database, type Study } from '@radioprint/store';
 import { chooseMetrics, inAxisOrder, type Report } from '../../report/aggregate.js';
 import { compareCells } from '../../report/compare.js';
-import { formatComparison, type StudyComparison } from '../../report/index.js';
+import { formatComparison, importNotes, type StudyComparison } from '../../report/index.js';
 import { describeMetric } from '../metrics.js';
 import { pageOf, type Paging } from '../paging.js';
 import { memory } from './memory.js';
@@ -42,7 +42,8 @@ async function compare(db: Database, { study, baselineStudy, baseline, metrics: 
       );
       const [report, baselines = report] = await Promise.all(studies.map((one) => pairableReport(db, one, metrics)));
       const against = [...others.map(studyLabel), ...baseline].join(', ');
-      return { ...hide(compareCells(report, baselines, baseline.map(reveal), metrics, where.map(reveal))), against };
+      const compared = hide(compareCells(report, baselines, baseline.map(reveal), metrics, where.map(reveal)));
+      return { ...compared, notes: [...compared.notes, ...importNotes(studies)], against };
     }),
   );
 }

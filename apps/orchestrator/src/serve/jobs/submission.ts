@@ -32,20 +32,10 @@ function checkFleets(datasets: PathlessDataset[]): void {
   if (bytes > MOST_SIMULATED_BYTES) throw refuse(formatBytes(bytes), formatBytes(MOST_SIMULATED_BYTES));
 }
 
-/** A YAML alias can make a list that holds itself, which would be expanded for ever. */
-function refuseLoops(trees: unknown): void {
-  try {
-    JSON.stringify(trees);
-  } catch {
-    throw new InputError('A YAML alias refers to the list or mapping that holds it. Nothing can hold itself.');
-  }
-}
-
 /** Nothing is read or simulated until every cell has passed. */
 function load(db: Database, { text, set }: StudySource): Promise<LoadedStudy> {
   if (Buffer.byteLength(text) > MAX_STUDY_BYTES) throw new InputError('A study file is limited to 1 MiB.');
   const [study, overrides] = [parseStudyText(text), set.map(parseOverride)];
-  refuseLoops([study, overrides]);
   const grid = expandGrid(study, overrides);
   checkFleets(grid.cells.map((cell) => pathless(cell.settings.dataset)));
   return loadGrid(grid, (settings) => cachePathless(pathless(settings), () => Promise.resolve(db)));
