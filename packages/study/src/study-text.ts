@@ -12,7 +12,7 @@ function refuseLoops(trees: unknown): void {
   try {
     JSON.stringify(trees);
   } catch {
-    throw new InputError('A YAML alias refers to the list or mapping that holds it. Nothing can hold itself.');
+    throw new InputError('A YAML alias stands inside the list or mapping that it names, and so refers to itself.');
   }
 }
 
