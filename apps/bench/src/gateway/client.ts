@@ -32,9 +32,21 @@ export class Client {
   /** `body` is JSON text. Throws unless the answer is a success. */
   async call<Answer>(method: string, path: string, body?: string): Promise<Answer> {
     const headers = { authorization: `Bearer ${this.token}`, ...(body && { 'content-type': 'application/json' }) };
-    const response = await this.pool.request({ method, path, headers, body });
-    const text = await response.body.text();
-    if (response.statusCode >= 300) throw new Error(`${method} ${path} gave ${text}`);
+    let [status, text] = [0, ''];
+    // With a stream for each answer, this process would stop to collect garbage for longer than the gateway takes.
+    await new Promise<void>((resolve, reject) =>
+      this.pool.dispatch(
+        { method, path, headers, body },
+        {
+          onRequestStart() {},
+          onResponseStart: (_, statusCode) => void (status = statusCode),
+          onResponseData: (_, chunk) => void (text += chunk.toString()),
+          onResponseEnd: () => resolve(),
+          onResponseError: (_, error) => reject(error),
+        },
+      ),
+    );
+    if (status >= 300) throw new Error(`${method} ${path} gave ${text}`);
     return JSON.parse(text) as Answer;
   }
 

@@ -59,13 +59,14 @@ export const speedBenchmark = (): Promise<Measurement> =>
     if (cores.length > 1) moveTo(cores.slice(0, -1));
     try {
       await site.cluster.startWorkers(1, ['--slots', '1']);
-      // The first round warms the compiler up.
+      // The first rounds warm the compiler up.
       await capacity(client, site.field, { callers: 64, batch: 1 });
+      await underLoad(client, site.field, RATE, () => sleep(3000));
+      const steady = await underLoad(client, site.field, RATE, () => sleep(30_000));
       const spent = processorSeconds(client.program.pid);
       const singly = await capacity(client, site.field, { callers: 64, batch: 1 });
       const processorMicroseconds = (1e6 * (processorSeconds(client.program.pid) - spent)) / singly.bursts;
       const batched = await capacity(client, site.field, { callers: 4, batch: 32 });
-      const steady = await underLoad(client, site.field, RATE, () => sleep(10_000));
       const changes = await throughChanges(client, site, authorized);
       await client.close();
       const failed = changes.failed + steady.filter(({ verdict }) => !verdict).length;

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
 import { InputError } from '@radioprint/core';
 import { chooseGateway, createGatewayServer, foundGateway, Gateway } from '@radioprint/gateway';
 import { isLoopback, listen } from '@radioprint/http';
@@ -49,6 +50,8 @@ async function resumeOrFound(db: Database, log: Logger, reference?: string, name
 export function gateway(reference: string | undefined, options: Options): Promise<void> {
   const { host, port, requireToken, retrain, worker: withWorker = !process.env.DATABASE_URL } = options;
   const log = createLog();
+  // A full collection holds requests up for about 50 ms. By default, a busy gateway would have one every few seconds.
+  setFlagsFromString('--heap-growing-percent=300');
   return withDatabase(async (db) => {
     const { name, settings } = await resumeOrFound(db, log, reference, options.name);
     // One slot leaves the other cores to the gateway.
