@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, jest, test } from '@jest/globals';
+import { findStudy, isOpen } from '@radioprint/store';
 import { crashEmbeddedServer } from '@radioprint/store';
 import { waitFor } from '../../../testing/scratch.js';
 import { burstsOf, gatewaySite, NAMES, shareAs } from './testing/gateways.js';
@@ -30,6 +31,7 @@ test('changes made during a retraining hold through the swap, in both processes,
   expect(atOnce.find(({ accepted }) => accepted)).toMatchObject({ model: 'lsh', version: 1 });
   const { retraining } = await when(first, ({ retraining }) => retraining.state === 'waiting');
   expect(retraining.reason).toMatch(/No worker/);
+  expect(isOpen(await findStudy(site.db, 'gateway-swap'))).toBe(false);
 
   await first.enrol(ERIN);
   await first.revoke(ALICE);

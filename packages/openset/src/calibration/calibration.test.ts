@@ -25,6 +25,7 @@ describe.each(detectorSchema.options.map(({ shape }) => shape.kind.value))('%s',
   const fit = (falseRejectRate, held) =>
     fitDetector(detectorSchema.parse({ kind, falseRejectRate }), train, train.labels, {
       classes: 3,
+      blocks: 'ova',
       angularScale: 3,
       heldOut: held && { embeddings: held, labels: held.labels },
     });
