@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { expect, jest, test } from '@jest/globals';
-import { findStudy, isOpen } from '@radioprint/store';
-import { crashEmbeddedServer } from '@radioprint/store';
+import { crashEmbeddedServer, findStudy, isOpen } from '@radioprint/store';
 import { waitFor } from '../../../testing/scratch.js';
 import { burstsOf, gatewaySite, NAMES, shareAs } from './testing/gateways.js';
 
