@@ -12,4 +12,5 @@ export { drawSplit, type LabelledBursts, type Split } from './split.js';
 export { summarize, type Summary } from './statistics.js';
 export { MAX_STUDY_BYTES, parseOverride, parseStudyText } from './study-text.js';
 export { modelSpecOf, trainingRecipe, type RunSettings, type TaskSpec, type TrainingRecipe } from './tasks.js';
+export { valueAt } from './tree.js';
 export { CHANGE_METRIC_NAMES, isTimeMetric, type ChangeMetricName } from './change-metrics.js';

@@ -1,9 +1,8 @@
-import { importStudy, type Database, type StudyRecord } from '@radioprint/store';
+import { importStudy, RUN_ID_LENGTH, type Database, type StudyRecord } from '@radioprint/store';
 import { embeddingsKey, keyOf } from '@radioprint/study';
 import { checkedRecords, noContents, type ArchiveContents } from './check.js';
 import { damaged } from './file.js';
 
-const RUN_ID_LENGTH = 12;
 const HASH_LENGTH = 64;
 /** Postgres's classes of error for bad values and broken constraints. */
 const BAD_ROWS = /^2[23]\w{3}$/;

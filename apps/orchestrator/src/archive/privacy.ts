@@ -3,14 +3,14 @@ import type { StudyRecord, TaskRecord } from '@radioprint/store';
 
 export const PATH_KEY = /(^|\.)(path|labelsFile)$/;
 /** A pattern of labels is matched against the end of a whole path, and may spell out its start too. */
-export const PATTERN_KEY = /(^|\.)labels$/;
-export const FOLDERS_BEFORE_PATTERN = /^(?:[a-z]:|~)?[\\/][^{*]*[\\/](?=[^\\/]*[{*])/i;
+const PATTERN_KEY = /(^|\.)labels$/;
+const FOLDERS_BEFORE_PATTERN = /^(?:[a-z]:|~)?[\\/][^{*]*[\\/](?=[^\\/]*[{*])/i;
 const SHARED_HARDWARE = ['engine', 'runtime', 'device', 'processor', 'node'];
 const WITHHELD = 'withheld';
 
 type Tree = Record<string, unknown>;
 
-function mapPaths(value: unknown, rename: (path: string) => string, key = ''): unknown {
+export function mapPaths(value: unknown, rename: (path: string) => string, key = ''): unknown {
   if (typeof value === 'string' && PATTERN_KEY.test(key)) return value.replace(FOLDERS_BEFORE_PATTERN, '');
   if (typeof value === 'string') return PATH_KEY.test(key) ? rename(value) : value;
   if (Array.isArray(value)) return value.map((item) => mapPaths(item, rename, key));

@@ -62,10 +62,12 @@ export async function fieldsOf(source: RunSource) {
     }
   }
   const settings = [...types.keys()].filter((path) => !Object.hasOwn(RUN_FIELDS, path) && !metrics.includes(path));
-  return {
+  const groups = {
     settings: settings.sort().map((name): Field => ({ name, type: types.get(name)! })),
     metrics: metrics.map((name): Field => ({ name, type: 'number' })),
   };
+  const ofRun = Object.entries(RUN_FIELDS).map(([name, type]): Field => ({ name, type }));
+  return { ...groups, fields: [...ofRun, ...groups.settings, ...groups.metrics] };
 }
 
 /** Gives its place among the fields. */

@@ -60,12 +60,7 @@ export async function* queryRuns(db: Database, options: QueryOptions): AsyncGene
   const ids = (named.length > 0 ? named : stored).map((study) => study.id);
 
   yield* streamRuns(db, ids, async function* (source) {
-    const { settings, metrics } = await fieldsOf(source);
-    const fields = [
-      ...Object.entries(RUN_FIELDS).map(([name, type]): Field => ({ name, type })),
-      ...settings,
-      ...metrics,
-    ];
+    const { fields, settings, metrics } = await fieldsOf(source);
     const tests = where.map((condition) => parseCondition(fields, condition));
     const chosen = [...new Set(options.fields?.split(',').map((name) => findField(fields, name)) ?? fields.keys())];
 

@@ -74,15 +74,25 @@ export async function compareStudy(db: Database, study: Study, options: Comparis
   if (baseline.length === 0 && !baselineStudy) {
     throw new InputError('Name the baseline, as in --baseline loss.kind=softmax, or its study with --baseline-study.');
   }
-  const other = baselineStudy && baselineStudy.id !== study.id ? [baselineStudy] : [];
-  const [report, baselines = report] = await Promise.all([study, ...other].map((one) => studyReport(db, one)));
-  const metrics = chooseMetrics(report, options.metrics ?? (report.metrics.includes('accuracy') ? 'accuracy' : 'f1'));
-  const against = [...other.map(studyLabel), ...baseline].join(', ');
-  const comparison = compareCells(report, baselines, baseline, metrics, where);
-  return { ...comparison, notes: [...comparison.notes, ...importNotes([study, ...other])], against };
+  const studies = studiesCompared(study, baselineStudy);
+  const [report, baselines = report] = await Promise.all(studies.map((one) => studyReport(db, one)));
+  const metrics = metricsCompared(report.metrics, options.metrics);
+  return annotated(compareCells(report, baselines, baseline, metrics, where), studies, baseline);
 }
 
-export const importNotes = (studies: Study[]) =>
+/** The study, and then the baseline's if that is another. */
+export const studiesCompared = (study: Study, baselineStudy?: Study): Study[] =>
+  baselineStudy && baselineStudy.id !== study.id ? [study, baselineStudy] : [study];
+
+export const metricsCompared = (available: string[], asked?: string) =>
+  chooseMetrics({ metrics: available }, asked ?? (available.includes('accuracy') ? 'accuracy' : 'f1'));
+
+export function annotated(comparison: Comparison, studies: Study[], baseline: string[]): StudyComparison {
+  const against = [...studies.slice(1).map(studyLabel), ...baseline].join(', ');
+  return { ...comparison, notes: [...comparison.notes, ...importNotes(studies)], against };
+}
+
+const importNotes = (studies: Study[]) =>
   studies
     .filter(isImported)
     .map((study) => `${studyLabel(study)} was imported, not computed here. \`radioprint verify\` checks it.`);

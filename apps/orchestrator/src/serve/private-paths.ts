@@ -1,6 +1,6 @@
 // Where files lie, and the addresses of services, are the lab's business. Callers see file names alone.
 import { win32 } from 'node:path';
-import { FOLDERS_BEFORE_PATTERN, PATH_KEY, PATTERN_KEY } from '../archive/privacy.js';
+import { mapPaths, PATH_KEY } from '../archive/privacy.js';
 
 const ADDRESS = /\b(?!file:)[a-z][a-z0-9+.-]{1,20}:\/\/\S+/gi;
 /** The folders of an absolute path. A folder's name may have a few spaces in it. */
@@ -14,19 +14,15 @@ export function withoutPaths<Text extends string | null>(text: Text): Text {
 /** Windows's rules take either separator. */
 export const fileNameOf = (path: string) => win32.basename(path);
 
-function mapText<Value>(value: Value, change: (text: string, key: string) => string, key = ''): Value {
-  if (typeof value === 'string') return change(value, key) as Value;
-  if (Array.isArray(value)) return value.map((item: unknown) => mapText(item, change, key)) as Value;
+function mapText<Value>(value: Value, change: (text: string) => string): Value {
+  if (typeof value === 'string') return change(value) as Value;
+  if (Array.isArray(value)) return value.map((item: unknown) => mapText(item, change)) as Value;
   if (typeof value !== 'object' || value === null) return value;
-  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, mapText(item, change, name)])) as Value;
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, mapText(item, change)])) as Value;
 }
 
 /** For a study file, or a cell's settings. */
-export const withFileNames = <Tree>(tree: Tree): Tree =>
-  mapText(tree, (text, key) => {
-    if (PATTERN_KEY.test(key)) return text.replace(FOLDERS_BEFORE_PATTERN, '');
-    return PATH_KEY.test(key) ? fileNameOf(text) : text;
-  });
+export const withFileNames = <Tree>(tree: Tree): Tree => mapPaths(tree, fileNameOf) as Tree;
 
 export const isPathAxis = (axis: string) => PATH_KEY.test(axis);
 

@@ -1,6 +1,7 @@
 import { InputError } from '@radioprint/core';
 import type { Device } from '@radioprint/engine';
 import type { Database, StoredRun } from '@radioprint/store';
+import { valueAt } from '@radioprint/study';
 import { specOf } from '../plot/stored-run.js';
 import { compareAll, type Difference, type Findings } from './differences.js';
 import { hashOf, rescore } from './rescore.js';
@@ -23,8 +24,7 @@ export interface VerifyOptions {
 export const canVerify = (status: string, options: VerifyOptions) =>
   status === 'succeeded' || (status === 'diverged' && Boolean(options.retrain));
 
-const valueAt = (tree: unknown, path: string) =>
-  path.split('.').reduce((value, key) => (value as Record<string, unknown> | undefined)?.[key], tree) ?? null;
+const settingAt = (tree: unknown, path: string) => valueAt(tree, path.split('.')) ?? null;
 
 /**
  * A task that another study planned first may have asked for the same split in other words. So counts are compared with
@@ -35,14 +35,14 @@ function splitPairs(settings: unknown, drawn: Record<'authorized' | 'added' | 'r
   const counts = { authorized: drawn.authorized.length - added + revoked, added, revoked };
   const pair = (field: string, found: unknown) => ({
     what: `setting split.${field}`,
-    stored: valueAt(settings, `split.${field}`),
+    stored: settingAt(settings, `split.${field}`),
     found,
   });
   return [
     ...Object.entries(counts)
       .map(([role, count]) => pair(role, count))
       .filter(({ stored }) => typeof stored === 'number'),
-    ...['by', 'train', 'trainOn', 'testOn'].map((field) => pair(field, valueAt(computed, field))),
+    ...['by', 'train', 'trainOn', 'testOn'].map((field) => pair(field, settingAt(computed, field))),
   ];
 }
 
@@ -57,19 +57,19 @@ function mislabellings(run: StoredRun): Difference[] {
       { what: 'repeat', stored: listed.repeat, found: repeat },
       {
         what: 'setting adaptation',
-        stored: valueAt(cell.settings, 'adaptation') ?? (adaptation ? 'incremental' : null),
+        stored: settingAt(cell.settings, 'adaptation') ?? (adaptation ? 'incremental' : null),
         found: adaptation ?? null,
       },
       ...splitPairs(cell.settings, listed.split, recipe.split),
       ...axes.map(([axis, value]) => ({
         what: `label ${axis}`,
         stored: value as unknown,
-        found: valueAt(cell.settings, axis),
+        found: settingAt(cell.settings, axis),
       })),
       ...paths.map((path) => ({
         what: `setting ${path}`,
-        stored: valueAt(cell.settings, path),
-        found: valueAt(computed, path),
+        stored: settingAt(cell.settings, path),
+        found: settingAt(computed, path),
       })),
     ];
   });

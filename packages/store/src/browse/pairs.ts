@@ -1,5 +1,5 @@
 import type { Database } from '../database.js';
-import { VALUE_BYTES } from '../review/metric-sets.js';
+import { REPEAT_BYTES, VALUE_BYTES } from '../review/metric-sets.js';
 import { inSnapshot } from '../review/snapshot.js';
 
 export interface PairableRun {
@@ -9,7 +9,6 @@ export interface PairableRun {
   metrics: Record<string, number>;
 }
 
-const REPEAT_BYTES = 4;
 /** Of a split's hash: 64 bits tell any two apart. */
 const SPLIT_DIGITS = 16;
 

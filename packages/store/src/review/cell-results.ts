@@ -1,7 +1,7 @@
 import type pg from 'pg';
 import type { Database } from '../database.js';
 import { RUN_ID } from '../runs.js';
-import { UNDEFINED_METRICS, unpackMetrics, VALUE_BYTES } from './metric-sets.js';
+import { REPEAT_BYTES, UNDEFINED_METRICS, unpackMetrics, VALUE_BYTES } from './metric-sets.js';
 import { inSnapshot } from './snapshot.js';
 
 export interface CellResults {
@@ -35,8 +35,6 @@ interface PackedRuns {
   warned: number;
   firstWarned: number;
 }
-
-const REPEAT_BYTES = 4;
 
 async function readPackedRuns(client: pg.ClientBase, studyId: number): Promise<PackedRuns[]> {
   // Bytes would travel as hexadecimal, which is half as long again.

@@ -1,9 +1,15 @@
 import type { Answer, Format, Query } from '@radioprint/api';
 import { InputError } from '@radioprint/core';
-import { listCellValues, readPairableRuns, studyLabel, type Database, type Study } from '@radioprint/store';
-import { chooseMetrics, inAxisOrder, type Report } from '../../report/aggregate.js';
+import { listCellValues, readPairableRuns, type Database, type Study } from '@radioprint/store';
+import { inAxisOrder, type Report } from '../../report/aggregate.js';
 import { compareCells } from '../../report/compare.js';
-import { formatComparison, importNotes, type StudyComparison } from '../../report/index.js';
+import {
+  annotated,
+  formatComparison,
+  metricsCompared,
+  studiesCompared,
+  type StudyComparison,
+} from '../../report/index.js';
 import { describeMetric } from '../metrics.js';
 import { pageOf, type Paging } from '../paging.js';
 import { memory } from './memory.js';
@@ -30,20 +36,14 @@ async function pairableReport(db: Database, study: Study, metrics: string[]): Pr
 
 async function compare(db: Database, { study, baselineStudy, baseline, metrics: asked, where }: Request) {
   if (baseline.length === 0 && !baselineStudy) throw new InputError('Give baseline=AXIS=VALUE, or baselineStudy.');
-  const others = baselineStudy && baselineStudy.id !== study.id ? [baselineStudy] : [];
-  const studies = [study, ...others];
+  const studies = studiesCompared(study, baselineStudy);
   const versions = await Promise.all(studies.map((one) => versionOf(db, one)));
   return recent([versions, baseline, asked, where], () =>
     withAliases(db, studies, async ({ hide, reveal }) => {
-      const available = await metricsOf(db, study);
-      const metrics = chooseMetrics(
-        { metrics: available },
-        asked ?? (available.includes('accuracy') ? 'accuracy' : 'f1'),
-      );
+      const metrics = metricsCompared(await metricsOf(db, study), asked);
       const [report, baselines = report] = await Promise.all(studies.map((one) => pairableReport(db, one, metrics)));
-      const against = [...others.map(studyLabel), ...baseline].join(', ');
       const compared = hide(compareCells(report, baselines, baseline.map(reveal), metrics, where.map(reveal)));
-      return { ...compared, notes: [...compared.notes, ...importNotes(studies)], against };
+      return annotated(compared, studies, baseline);
     }),
   );
 }
